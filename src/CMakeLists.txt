@@ -1,6 +1,7 @@
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   hwloc jansson libisal liburing libxml-2.0 libxxhash libzstd openssl)
 find_library(SYBDB_LIBRARY sybdb REQUIRED)
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
@@ -8,7 +9,8 @@ add_library(libparbcp STATIC ${library_sources})
 set_target_properties(libparbcp PROPERTIES OUTPUT_NAME parbcp)
 target_include_directories(libparbcp PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(libparbcp PRIVATE PARBCP_VERSION="${PROJECT_VERSION}")
-target_link_libraries(libparbcp PUBLIC PkgConfig::LIBRARIES ${SYBDB_LIBRARY} Threads::Threads m)
+target_link_libraries(libparbcp PUBLIC PkgConfig::LIBRARIES ${SYBDB_LIBRARY} ${UNISTRING_LIBRARY}
+                                       Threads::Threads m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 if(cli_sources)

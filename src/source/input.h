@@ -1,0 +1,43 @@
+/* What the words on a command line name: files, the data files of folders and globs, and pipes. */
+#ifndef PARBCP_SOURCE_INPUT_H
+#define PARBCP_SOURCE_INPUT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* An input's error file is named after it with this ending, then perhaps ".2", then ".jsonl" for the
+ * reasons. Folders and globs leave such files out. */
+#define INPUT_REJECTS_ENDING ".rejects"
+
+enum input_kind {
+    INPUT_FILE,
+    INPUT_PIPE, /* has no size and can be read once */
+};
+
+struct input {
+    enum input_kind kind;
+    char *name;       /* as the user would know it, for messages */
+    char *path;       /* absolute and without links; "-" for a pipe that has no name */
+    uint64_t size;    /* as stored; 0 for a pipe */
+    char version[64]; /* changes when the content does: the exact time of modification; "" for a pipe */
+};
+
+struct inputs {
+    struct input *items;
+    size_t count;
+    char **left_out; /* names in folders and globs that are not data files */
+    size_t left_out_count;
+};
+
+/* Adds what `word` names, in name order. A word that names nothing, or an input that is already there,
+ * is ERROR_USAGE. */
+bool inputs_add(struct inputs *inputs, const char *word, struct error *error);
+void inputs_free(struct inputs *inputs);
+
+/* Fails if a file's size or version is no longer what it was when it was added. Bytes read from a file that
+ * shrinks may be zeros, so call this before committing them. Any thread may call it. */
+bool input_check_unchanged(const struct input *input, struct error *error);
+
+#endif

@@ -1,0 +1,81 @@
+/* A column as the server describes it. */
+#ifndef PARBCP_VALUE_COLUMN_H
+#define PARBCP_VALUE_COLUMN_H
+
+#include "base/buffer.h"
+
+/* An alias type is described by its base type. */
+enum sql_type {
+    SQL_TINYINT,
+    SQL_SMALLINT,
+    SQL_INT,
+    SQL_BIGINT,
+    SQL_BIT,
+    SQL_DECIMAL,
+    SQL_NUMERIC,
+    SQL_SMALLMONEY,
+    SQL_MONEY,
+    SQL_REAL,
+    SQL_FLOAT,
+    SQL_DATE,
+    SQL_TIME,
+    SQL_DATETIME2,
+    SQL_DATETIMEOFFSET,
+    SQL_SMALLDATETIME,
+    SQL_DATETIME,
+    SQL_UNIQUEIDENTIFIER,
+    SQL_BINARY,
+    SQL_VARBINARY,
+    SQL_CHAR,
+    SQL_VARCHAR,
+    SQL_NCHAR,
+    SQL_NVARCHAR,
+    SQL_TEXT,
+    SQL_NTEXT,
+    SQL_IMAGE,
+    SQL_XML,
+    SQL_JSON,
+    SQL_VARIANT,
+    SQL_CLR, /* geography, geometry, hierarchyid and users' own: their serialized bytes */
+    SQL_ROWVERSION,
+    SQL_TYPE_COUNT,
+};
+
+#define COLUMN_UNLIMITED (-1) /* max_bytes of the (max) types, text, ntext, image, xml and json */
+#define CODE_PAGE_UTF8 65001
+#define COLLATION_SIZE 5
+
+struct column {
+    char *name;
+    enum sql_type type;
+    int max_bytes; /* for character, binary and CLR types */
+    unsigned precision;
+    unsigned scale;
+    char *collation;    /* its name, or NULL */
+    unsigned code_page; /* of char, varchar and text */
+    bool nullable;
+    bool identity;
+    bool has_default;
+    bool generated; /* computed, rowversion or GENERATED ALWAYS: the server makes the value */
+};
+
+struct columns {
+    struct column *items;
+    size_t count;
+};
+
+/* Finds a type by its name in sys.types, where rowversion is "timestamp". */
+bool sql_type_named(const char *name, enum sql_type *type);
+const char *sql_type_name(enum sql_type type);
+
+/* Whether values are character strings, so that blanks and the empty string mean something. */
+bool column_is_text(const struct column *column);
+bool column_is_binary(const struct column *column);
+
+/* Appends the type as T-SQL spells it, such as decimal(9,2) or nvarchar(max). */
+void column_append_type(struct buffer *out, const struct column *column);
+
+/* Frees the names and the array. */
+void columns_free(struct columns *columns);
+
+#endif

@@ -1,0 +1,40 @@
+/* How values lie in a TDS row. Converters write this form, and transports and checks read it.
+ *
+ * A row is WIRE_ROW_TOKEN and then one value for each column sent. NOT NULL columns use the bare form
+ * where TDS has one. Decimals always take 17 bytes, as SqlClient sends them. xml travels as
+ * nvarchar(max), json as UTF-8 varchar(max), CLR types as varbinary. */
+#ifndef PARBCP_VALUE_WIRE_H
+#define PARBCP_VALUE_WIRE_H
+
+#include "value/column.h"
+
+#define WIRE_ROW_TOKEN 0xD1
+#define WIRE_DECIMAL_SIZE 17
+
+enum wire_framing {
+    WIRE_BARE,         /* `size` bytes; never NULL */
+    WIRE_BYTE_SIZED,   /* a size byte, 0 for NULL */
+    WIRE_SHORT_SIZED,  /* two size bytes, FFFF for NULL */
+    WIRE_CHUNKED,      /* PLP */
+    WIRE_TEXT_POINTER, /* text, ntext, image */
+    WIRE_LONG_SIZED,   /* four size bytes, 0 for NULL: sql_variant */
+};
+
+struct wire_layout {
+    enum wire_framing framing;
+    unsigned size; /* of a value without its framing, for WIRE_BARE and WIRE_BYTE_SIZED */
+};
+
+struct wire_layout wire_layout_of(const struct column *column);
+
+/* One value without its framing. */
+struct cell {
+    struct slice bytes;
+    bool null;
+};
+
+/* Takes one value off the front of `rest`. Returns false, leaving `rest` alone, if it is not all there.
+ * A value of several chunks is joined in `spill`, which the cell then points into. */
+bool wire_read_cell(struct wire_layout layout, struct slice *rest, struct cell *cell, struct buffer *spill);
+
+#endif
