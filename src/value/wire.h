@@ -10,6 +10,14 @@
 
 #define WIRE_ROW_TOKEN 0xD1
 #define WIRE_DECIMAL_SIZE 17
+#define WIRE_DATE_SIZE 3
+#define WIRE_OFFSET_SIZE 2
+#define WIRE_GUID_SIZE 16
+#define WIRE_SHORT_NULL 0xFFFF
+#define WIRE_CHUNKED_NULL UINT64_MAX
+#define WIRE_CHUNKED_UNKNOWN_SIZE (UINT64_MAX - 1) /* what SqlClient and FreeTDS announce in bulk rows */
+#define WIRE_TEXT_POINTER_SIZE 16
+#define WIRE_TEXT_TIMESTAMP_SIZE 8
 
 enum wire_framing {
     WIRE_BARE,         /* `size` bytes; never NULL */
@@ -26,6 +34,12 @@ struct wire_layout {
 };
 
 struct wire_layout wire_layout_of(const struct column *column);
+
+/* The size of a time of day with `scale` fraction digits. */
+unsigned wire_time_size(unsigned scale);
+
+/* Writes NULL in any framing but WIRE_BARE, and returns the place after it. */
+uint8_t *wire_write_null(enum wire_framing framing, uint8_t *out);
 
 /* One value without its framing. */
 struct cell {
