@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(parbcp VERSION 0.1.0 LANGUAGES C)
 
 option(PARBCP_WERROR "Treat compiler warnings as errors" OFF)
+option(PARBCP_FUZZ "Build the libFuzzer programs; needs clang" OFF)
 set(PARBCP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -20,6 +21,10 @@ add_link_options(LINKER:--as-needed)
 if(PARBCP_SANITIZE)
     add_compile_options(-fsanitize=${PARBCP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g)
     add_link_options(-fsanitize=${PARBCP_SANITIZE})
+endif()
+if(PARBCP_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+    add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -29,6 +29,4 @@ foreach(folder base source format value transport target load api testserver e2e
     endif()
 endforeach()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/CMakeLists.txt)
-    add_subdirectory(fuzz)
-endif()
+add_subdirectory(fuzz)
