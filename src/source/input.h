@@ -2,6 +2,7 @@
 #ifndef PARBCP_SOURCE_INPUT_H
 #define PARBCP_SOURCE_INPUT_H
 
+#include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,19 +23,26 @@ struct input {
     char *path;       /* absolute and without links; "-" for a pipe that has no name */
     uint64_t size;    /* as stored; 0 for a pipe */
     char version[64]; /* changes when the content does: the exact time of modification; "" for a pipe */
+    int descriptor;   /* that the process was started with, for `-` and /dev/fd/N; else -1 */
+    uint64_t inode;   /* tells a file from another that has taken its name */
+    atomic_bool *unreadable; /* set once a mapped page could not be read and zeros stood in for it */
 };
 
 struct inputs {
     struct input *items;
     size_t count;
-    char **left_out; /* names in folders and globs that are not data files */
+    char **left_out; /* names in folders and globs that are not data files; a subfolder's ends with "/" */
     size_t left_out_count;
+    void *seen; /* a search tree of the items' devices and inodes */
 };
 
 /* Adds what `word` names, in name order. A word that names nothing, or an input that is already there,
  * is ERROR_USAGE. */
 bool inputs_add(struct inputs *inputs, const char *word, struct error *error);
 void inputs_free(struct inputs *inputs);
+
+/* Returns a descriptor for the caller to close, or -1. It does not wait for a pipe's writer. */
+int input_open(const struct input *input, struct error *error);
 
 /* Fails if a file's size or version is no longer what it was when it was added. Bytes read from a file that
  * shrinks may be zeros, so call this before committing them. Any thread may call it. */

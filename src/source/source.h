@@ -1,7 +1,8 @@
 /* An input's bytes, decompressed, seen through a window that only moves forward.
  *
  * One thread at a time uses a source. What it takes stays valid, on any thread and after the source is
- * closed, until it is released. SLICE_PADDING readable bytes follow every window and every piece. */
+ * closed, until it is released. SLICE_PADDING readable bytes follow every window and every piece.
+ * Threads that read those bytes must not block SIGBUS. */
 #ifndef PARBCP_SOURCE_SOURCE_H
 #define PARBCP_SOURCE_SOURCE_H
 
@@ -15,9 +16,19 @@ enum source_reader {
     SOURCE_READER_URING
 };
 
+/* Threads that a source may borrow. With {0} it does all its work on the caller's. */
+struct source_threads {
+    unsigned count; /* how many at once */
+    struct source_thread *(*start)(void *(*work)(void *),
+                                   void *argument); /* NULL if there is none to be had */
+    void (*join)(struct source_thread *thread);
+};
+
 struct source_options {
     enum source_reader reader;
     const struct cancel *cancel;
+    struct source_threads threads;
+    bool as_stored; /* for binary formats, whose first bytes may look like a compressed file's by chance */
 };
 
 struct source;
@@ -29,7 +40,7 @@ struct window {
     bool at_end;     /* no byte follows these */
 };
 
-/* `input` outlives the source. The window starts empty. */
+/* `input` outlives the source and its pieces. The window starts empty. It does not wait for a pipe. */
 struct source *source_open(const struct input *input, const struct source_options *options,
                            struct error *error);
 void source_close(struct source *source);

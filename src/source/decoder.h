@@ -1,0 +1,31 @@
+/* What decoders share: the loop that turns stored bytes into a stretch's, one frame after another. A gzip
+ * member counts as a frame. */
+#ifndef PARBCP_SOURCE_DECODER_H
+#define PARBCP_SOURCE_DECODER_H
+
+#include "source/supplier.h"
+
+struct decoder {
+    /* Decodes from the front of `from` into the front of `to` and moves both on, stopping at the latest where
+     * a frame ends. Sets `in_frame`. */
+    bool (*decode)(struct decoder *decoder, struct slice *from, struct room *to, struct error *error);
+    const char *name;
+    bool in_frame;
+    uint64_t frame_size; /* decoded so far */
+};
+
+/* Decodes until `to` is full or `from` has no more to give, or with `one_frame` until a frame ends. */
+bool decoder_run(struct decoder *decoder, struct slice *from, struct room *to, bool one_frame,
+                 struct error *error);
+
+/* For stretch.unchecked: what has been decoded of a frame that is small so far. */
+size_t decoder_unchecked(const struct decoder *decoder);
+
+/* A supplier's `supply`, on the caller's thread. */
+bool decoder_supply(struct decoder *decoder, struct stored *stored, struct stretch *stretch, bool one_frame,
+                    struct error *error);
+
+/* Fails, saying that the stream is damaged and how. */
+bool decoder_damaged(const struct decoder *decoder, const char *reason, struct error *error);
+
+#endif
