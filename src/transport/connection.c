@@ -1,0 +1,134 @@
+#include "transport/connection.h"
+
+#include "base/memory.h"
+#include "transport/transport.h"
+
+static const struct transport *const transports[] = {
+    [TRANSPORT_DIRECT] = &direct_transport,
+    [TRANSPORT_FREETDS] = &direct_transport,
+};
+
+/* A server's "user options" can change any of these defaults. Indexed views and persisted computed columns
+ * need the ANSI options, and a bulk insert's count needs NOCOUNT off. */
+static const char session_settings[] =
+    "SET ANSI_NULLS ON; SET ANSI_NULL_DFLT_ON ON; SET ANSI_PADDING ON; SET ANSI_WARNINGS ON; "
+    "SET ARITHABORT ON; SET CONCAT_NULL_YIELDS_NULL ON; SET QUOTED_IDENTIFIER ON; "
+    "SET NUMERIC_ROUNDABORT OFF; SET IMPLICIT_TRANSACTIONS OFF; SET NOCOUNT OFF; SET TEXTSIZE 2147483647";
+
+static unsigned packet_size_to_ask(unsigned wanted)
+{
+    if (wanted == 0 || wanted > TRANSPORT_LARGEST_PACKET)
+        return TRANSPORT_LARGEST_PACKET;
+    return wanted < TRANSPORT_SMALLEST_PACKET ? TRANSPORT_SMALLEST_PACKET : wanted;
+}
+
+struct connection *connection_open(const struct connection_options *options, struct error *error)
+{
+    const struct transport *transport = transports[options->transport];
+    struct address address;
+
+    if (options->strict && options->trust_server_certificate) {
+        error_set(error, ERROR_USAGE, "strict encryption always checks the certificate: leave out -u");
+        return NULL;
+    }
+    if (!address_parse(options->server, &address, error))
+        return NULL;
+
+    struct connection *connection = memory_zeroed(1, transport->state_size);
+    *connection = (struct connection){
+        .transport = transport,
+        .options = options,
+        .patience = patience_of(options->cancel, options->login_seconds),
+        .packet_size = packet_size_to_ask(options->packet_size),
+    };
+    if (!transport->open(connection, &address, error) ||
+        !connection_query(connection, session_settings, NULL, NULL, error)) {
+        if (error->kind != ERROR_CANCELLED)
+            error_prefix(error, "cannot connect to %s: ", options->server);
+        connection_close(connection);
+        return NULL;
+    }
+    connection->patience = patience_of(options->cancel, 0);
+    return connection;
+}
+
+void connection_close(struct connection *connection)
+{
+    if (!connection)
+        return;
+    connection->transport->close(connection);
+    free(connection);
+}
+
+bool connection_is_broken(const struct connection *connection)
+{
+    return connection->broken;
+}
+
+void connection_watch(struct connection *connection, const struct cancel *cancel)
+{
+    connection->patience.cancel = cancel;
+}
+
+unsigned connection_packet_size(const struct connection *connection)
+{
+    return connection->packet_size;
+}
+
+static bool is_ready(const struct connection *connection, struct error *error)
+{
+    if (connection->broken)
+        return error_set(error, ERROR_CONNECTION, "the connection to the server is lost");
+    return cancel_check(connection->patience.cancel, error);
+}
+
+static bool note_failure(struct connection *connection, const struct error *error)
+{
+    if (error->kind != ERROR_SERVER)
+        connection->broken = true;
+    return false;
+}
+
+bool connection_query(struct connection *connection, const char *sql, row_reader *read_row, void *context,
+                      struct error *error)
+{
+    if (is_ready(connection, error) &&
+        connection->transport->query(connection, sql, read_row, context, error))
+        return true;
+    return note_failure(connection, error);
+}
+
+unsigned transport_hint_limit(enum transport_kind transport)
+{
+    return transports[transport]->hint_limit;
+}
+
+bool transport_check_bulk(enum transport_kind transport, const struct bulk_request *request,
+                          struct error *error)
+{
+    return !transports[transport]->check_bulk || transports[transport]->check_bulk(request, error);
+}
+
+bool connection_bulk_begin(struct connection *connection, const struct bulk_request *request,
+                           struct error *error)
+{
+    if (is_ready(connection, error) && transport_check_bulk(connection->options->transport, request, error) &&
+        connection->transport->bulk_begin(connection, request, error))
+        return true;
+    return note_failure(connection, error);
+}
+
+bool connection_bulk_write(struct connection *connection, struct slice rows, struct error *error)
+{
+    if (is_ready(connection, error) && connection->transport->bulk_write(connection, rows, error))
+        return true;
+    connection->broken = true; /* in the middle of a message, whatever the error */
+    return false;
+}
+
+bool connection_bulk_end(struct connection *connection, uint64_t *stored, struct error *error)
+{
+    if (is_ready(connection, error) && connection->transport->bulk_end(connection, stored, error))
+        return true;
+    return note_failure(connection, error);
+}
