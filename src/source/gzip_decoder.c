@@ -9,6 +9,8 @@
 struct gzip_decoder {
     struct decoder decoder;
     struct inflate_state state;
+    struct isal_gzip_header header;
+    bool in_header;
     bool in_padding;
 };
 
@@ -37,6 +39,27 @@ static bool skip_padding(struct gzip_decoder *gzip, struct slice *from, struct e
     return true;
 }
 
+static void begin_member(struct gzip_decoder *gzip)
+{
+    isal_inflate_reset(&gzip->state);
+    gzip->state.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    gzip->header = (struct isal_gzip_header){0};
+    gzip->in_header = true;
+}
+
+/* isal_inflate can read the header too, but forgets its flags when a read ends inside it. */
+static int advance(struct gzip_decoder *gzip)
+{
+    if (gzip->in_header) {
+        int result = isal_read_gzip_header(&gzip->state, &gzip->header);
+
+        if (result != ISAL_DECOMP_OK)
+            return result == ISAL_END_INPUT ? ISAL_DECOMP_OK : result;
+        gzip->in_header = false;
+    }
+    return isal_inflate(&gzip->state);
+}
+
 static bool decode(struct decoder *decoder, struct slice *from, struct room *to, struct error *error)
 {
     struct gzip_decoder *gzip = (struct gzip_decoder *)decoder;
@@ -45,15 +68,14 @@ static bool decode(struct decoder *decoder, struct slice *from, struct room *to,
     if (!decoder->in_frame) {
         if (gzip->in_padding || from->data[0] != GZIP_FIRST_BYTE)
             return skip_padding(gzip, from, error);
-        isal_inflate_reset(state);
-        state->crc_flag = ISAL_GZIP;
+        begin_member(gzip);
     }
     state->next_in = (uint8_t *)from->data;
     state->avail_in = (uint32_t)from->size;
     state->next_out = to->data;
     state->avail_out = (uint32_t)to->size;
 
-    int result = isal_inflate(state);
+    int result = advance(gzip);
 
     if (result != ISAL_DECOMP_OK)
         return decoder_damaged(decoder, reason_for(result), error);

@@ -194,7 +194,7 @@ bool source_skip(struct source *source, uint64_t size, struct error *error)
 
 uint64_t source_stored_offset(const struct source *source)
 {
-    uint64_t consumed = source->stored.stretch.offset;
+    uint64_t consumed = source->stored.stretch.offset - source->stored.ahead;
     const struct stretch *decoded = &source->decoded;
 
     if (!is_decoded(source) || (decoded->at_end && decoded->bytes.size == 0))

@@ -24,13 +24,14 @@ static void copy_to(struct stretch *stretch, struct chunk *chunk, uint8_t *place
     stretch_move(stretch, chunk, (struct slice){place, stretch->bytes.size});
 }
 
+static bool is_in_buffer(const struct stretch *stretch)
+{
+    return stretch->chunk && !stretch->chunk->guard;
+}
+
 static struct room room_left(const struct stretch *stretch)
 {
     const struct chunk *chunk = stretch->chunk;
-
-    if (!chunk || chunk->guard)
-        return (struct room){0};
-
     size_t used = (size_t)(stretch->bytes.data - chunk->data) + stretch->bytes.size;
 
     return (struct room){chunk->data + used, chunk->capacity - used};
@@ -47,9 +48,8 @@ static struct room room_in_new_chunk(struct stretch *stretch, size_t capacity)
 static struct room room_for(struct stretch *stretch, size_t size)
 {
     size_t held = stretch->bytes.size;
-    struct room room = room_left(stretch);
 
-    if (room.size < size + 2 * SLICE_PADDING) {
+    if (!is_in_buffer(stretch) || room_left(stretch).size < size + 2 * SLICE_PADDING) {
         bool fits = held + size <= CHUNK_CAPACITY;
 
         return room_in_new_chunk(stretch, fits ? CHUNK_CAPACITY : 2 * held + size);
@@ -57,7 +57,7 @@ static struct room room_for(struct stretch *stretch, size_t size)
 
     /* Other threads may be reading the padding of the last piece taken, so nothing is written there. */
     if (held < SLICE_PADDING)
-        copy_to(stretch, chunk_share(stretch->chunk), room.data + SLICE_PADDING);
+        copy_to(stretch, chunk_share(stretch->chunk), room_left(stretch).data + SLICE_PADDING);
     return room_left(stretch);
 }
 

@@ -24,6 +24,8 @@ struct supplier *uring_reader_open(const struct input *input, int descriptor);
 struct stored {
     struct supplier *reader;
     struct stretch stretch;
+    uint64_t
+        ahead; /* bytes that a decoder has dropped from the stretch and has yet to supply the content of */
 };
 
 static inline bool stored_read_more(struct stored *stored, struct error *error)

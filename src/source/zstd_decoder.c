@@ -23,6 +23,7 @@ struct lane {
     struct source_thread *thread;
     struct chunk *chunk; /* that `frames` lie in */
     struct slice frames; /* what is left of them */
+    size_t ahead;        /* its part of stored.ahead */
     struct block blocks[LANE_BLOCKS];
     size_t block_count;
     size_t blocks_taken;
@@ -158,6 +159,8 @@ static bool occupy_lanes(struct zstd_supplier *self, struct error *error)
 
         lane->chunk = chunk_share(input->chunk);
         lane->frames = (struct slice){input->bytes.data, size};
+        lane->ahead = size;
+        self->stored->ahead += size;
         stretch_drop(input, size);
         start_lane(self, lane);
     }
@@ -173,6 +176,11 @@ static bool supply_from_lane(struct zstd_supplier *self, struct stretch *stretch
         *error = lane->error;
         return false;
     }
+
+    size_t stored_share = (lane->ahead - lane->frames.size) / (lane->block_count - lane->blocks_taken);
+
+    lane->ahead -= stored_share;
+    self->stored->ahead -= stored_share;
     stretch_add_block(stretch, lane->blocks[lane->blocks_taken++]);
     stretch->quiet = false;
     stretch->unchecked = 0;
@@ -185,7 +193,8 @@ static bool supply_from_lane(struct zstd_supplier *self, struct stretch *stretch
     }
     chunk_release(lane->chunk);
     lane->chunk = NULL;
-    self->first = (self->first + 1) % self->threads.count;
+    if (++self->first == self->threads.count)
+        self->first = 0;
     self->busy_count--;
     return true;
 }
