@@ -98,12 +98,17 @@ struct chunk *chunk_allocate(size_t capacity)
 
 struct chunk *chunk_map(int descriptor, uint64_t offset, size_t size, atomic_bool *unreadable)
 {
-    void *pages =
-        mmap(NULL, size + SLICE_PADDING, PROT_READ, MAP_SHARED | MAP_POPULATE, descriptor, (off_t)offset);
+    size_t length = size + SLICE_PADDING;
+    void *pages = mmap(NULL, length, PROT_READ, MAP_SHARED, descriptor, (off_t)offset);
 
     if (pages == MAP_FAILED)
         return NULL;
-    return create(pages, size, guard_add(pages, size + SLICE_PADDING, unreadable));
+
+    /* The first makes the kernel read ahead and cache in huge pages, at a fraction of the cost of small ones.
+     * Where either fails, pages come in as they are touched. */
+    madvise(pages, length, MADV_HUGEPAGE);
+    madvise(pages, length, MADV_POPULATE_READ);
+    return create(pages, size, guard_add(pages, length, unreadable));
 }
 
 struct chunk *chunk_share(struct chunk *chunk)

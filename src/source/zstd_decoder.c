@@ -147,13 +147,14 @@ static bool occupy_lanes(struct zstd_supplier *self, struct error *error)
     while (self->busy_count < self->threads.count) {
         size_t size = measure_frames(input->bytes);
 
-        if (size == 0) {
-            if (input->at_end || input->quiet || input->bytes.size >= LANE_MOST_INPUT)
-                return true;
+        if (size < LANE_LEAST_INPUT && !input->at_end && !input->quiet &&
+            input->bytes.size < LANE_MOST_INPUT) {
             if (!stored_read_more(self->stored, error))
                 return false;
             continue;
         }
+        if (size == 0)
+            break;
 
         struct lane *lane = &self->lanes[(self->first + self->busy_count++) % self->threads.count];
 
