@@ -2,6 +2,7 @@
 #ifndef PARBCP_VALUE_CONVERT_H
 #define PARBCP_VALUE_CONVERT_H
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "value/wire.h"
 
@@ -21,6 +22,26 @@ enum value_status {
     VALUE_DAMAGED, /* written, but the text holds U+FFFD or 0x1A */
     VALUE_FIRST_FAULT,
     VALUE_NULL_NOT_ALLOWED = VALUE_FIRST_FAULT,
+    VALUE_NOT_A_NUMBER,
+    VALUE_NOT_FINITE,
+    VALUE_NOT_A_BIT,
+    VALUE_OUT_OF_RANGE,
+    VALUE_TOO_SMALL,
+    VALUE_TOO_PRECISE,
+    VALUE_NOT_A_DATE,
+    VALUE_NOT_A_TIME,
+    VALUE_AMBIGUOUS_DATE,
+    VALUE_NO_SUCH_DATE,
+    VALUE_NO_SUCH_TIME,
+    VALUE_LOSES_TIME,
+    VALUE_LOSES_SECONDS,
+    VALUE_LOSES_OFFSET,
+    VALUE_NOT_A_GUID,
+    VALUE_NOT_HEX,
+    VALUE_TOO_LONG,
+    VALUE_NOT_UTF8,
+    VALUE_NOT_IN_CODE_PAGE,
+    VALUE_STATUS_COUNT,
 };
 
 /* Small enough to come back in two registers. */
@@ -30,16 +51,35 @@ struct encoded {
 };
 
 struct converter;
+struct code_page;
+struct moment_formats;
 
 /* `text` is UTF-8, or raw bytes for raw_binary, and SLICE_PADDING readable bytes follow it. `out` has room
  * for converter_bound bytes and SLICE_PADDING more. Blanks around a value that is not text are ignored, and
- * such a value that is empty or all blanks is NULL. */
+ * such a value that is empty or all blanks is NULL. Raw bytes are taken as they are, like text. */
 typedef struct encoded value_encoder(const struct converter *converter, struct slice text, uint8_t *out);
 
 struct converter {
     value_encoder *encode;
     const struct column *column;
     size_t fixed_bound;
+
+    /* The rest is private to src/value/: what the column and the options come to, worked out once. */
+    uint64_t null_bytes;
+    uint8_t null_size;   /* 0 when NULL is not allowed */
+    uint8_t prefix_size; /* of the framing in front of a value */
+    uint8_t scale;       /* fraction digits that the type holds */
+    uint8_t decimal_point;
+    bool round;
+    struct wire_layout layout;
+    union {
+        uint64_t most[2]; /* exact numbers: the largest scaled magnitude, when positive and when negative */
+        struct moment_formats *formats; /* dates and times */
+        struct {                        /* text and binary */
+            size_t capacity;            /* in bytes on the wire */
+            const struct code_page *code_page;
+        };
+    };
 };
 
 /* No value of `size` bytes of text takes more than fixed_bound + size * VALUE_EXPANSION bytes. */
@@ -59,7 +99,12 @@ bool converter_open(struct converter *converter, const struct column *column,
 void converter_close(struct converter *converter);
 
 /* Writes NULL, or fails with VALUE_NULL_NOT_ALLOWED. */
-struct encoded converter_encode_null(const struct converter *converter, uint8_t *out);
+static inline struct encoded converter_encode_null(const struct converter *converter, uint8_t *out)
+{
+    bytes_store(out, converter->null_bytes, sizeof converter->null_bytes);
+    return (struct encoded){out + converter->null_size,
+                            converter->null_size ? VALUE_OK : VALUE_NULL_NOT_ALLOWED};
+}
 
 /* The kind of fault in a few fixed words, such as "too many fraction digits". */
 const char *value_status_cause(enum value_status status);

@@ -1,0 +1,19 @@
+/* The single-byte and double-byte code pages of char, varchar and text columns. All begin with ASCII. */
+#ifndef PARBCP_VALUE_CODE_PAGE_H
+#define PARBCP_VALUE_CODE_PAGE_H
+
+#include <stdint.h>
+
+#define CODE_PAGE_MISSING 0xFFFF
+
+/* For each UTF-16 unit, the bytes that read back as exactly that character, the first of them lowest. A code
+ * above FF has two bytes. */
+struct code_page {
+    uint16_t codes[UINT16_MAX + 1];
+};
+
+/* Builds the page at its first use and keeps it for the process. Any thread may call. Returns NULL if iconv
+ * lacks the page. Page 0, of a collation that has none, holds only ASCII. */
+const struct code_page *code_page_find(unsigned number);
+
+#endif

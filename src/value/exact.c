@@ -1,0 +1,283 @@
+/* Every exact type is an integer scaled by a power of ten. A digit that would be lost is a fault. */
+#include "value/exact.h"
+
+#include "value/number.h"
+
+#define MONEY_SCALE 4
+
+enum exact_form {
+    FORM_INTEGER, /* two's complement; smallmoney too */
+    FORM_MONEY,   /* the same, but with the high half first */
+    FORM_DECIMAL, /* a sign and a magnitude */
+};
+
+/* What lies beyond the last digit that the column holds. */
+enum remainder {
+    REMAINDER_NONE,
+    REMAINDER_BELOW_HALF,
+    REMAINDER_HALF_OR_MORE,
+};
+
+static uint128 power_of_ten(size_t exponent)
+{
+    if (exponent <= DIGITS_IN_64_BITS)
+        return digits_powers[exponent];
+    return (uint128)digits_powers[DIGITS_IN_64_BITS] * digits_powers[exponent - DIGITS_IN_64_BITS];
+}
+
+static enum exact_form form_of(const struct converter *converter)
+{
+    if (converter->layout.size == WIRE_DECIMAL_SIZE)
+        return FORM_DECIMAL;
+    return converter->column->type == SQL_MONEY ? FORM_MONEY : FORM_INTEGER;
+}
+
+FAST_PATH struct encoded write_in_range(const struct converter *converter, enum exact_form form,
+                                        bool negative, uint128 magnitude, uint8_t *out)
+{
+    if (form == FORM_DECIMAL) {
+        out[0] = WIRE_DECIMAL_SIZE;
+        out[1] = !negative | (magnitude == 0);
+        out = bytes_store(out + 2, (uint64_t)magnitude, sizeof(uint64_t));
+        return (struct encoded){bytes_store(out, (uint64_t)(magnitude >> 64), sizeof(uint64_t)), VALUE_OK};
+    }
+
+    uint64_t word = ((uint64_t)magnitude ^ -(uint64_t)negative) + negative;
+
+    return value_write_word(converter, form == FORM_MONEY ? word << 32 | word >> 32 : word, out);
+}
+
+/* The rules of precision and range, for a magnitude that is already at the column's scale. */
+FAST_PATH struct encoded write_scaled(const struct converter *converter, bool negative, uint128 magnitude,
+                                      enum remainder remainder, uint8_t *out)
+{
+    enum exact_form form = form_of(converter);
+    uint128 most =
+        form == FORM_DECIMAL ? power_of_ten(converter->column->precision) - 1 : converter->most[negative];
+
+    if (magnitude > most)
+        return value_fault(VALUE_OUT_OF_RANGE);
+    if (remainder == REMAINDER_NONE)
+        return write_in_range(converter, form, negative, magnitude, out);
+    if (!converter->round)
+        return value_fault(VALUE_TOO_PRECISE);
+    magnitude += remainder == REMAINDER_HALF_OR_MORE;
+    if (magnitude > most)
+        return value_fault(VALUE_OUT_OF_RANGE);
+    return (struct encoded){write_in_range(converter, form, negative, magnitude, out).end, VALUE_ROUNDED};
+}
+
+struct encoded exact_write(const struct converter *converter, bool negative, uint128 magnitude, int exponent,
+                           uint8_t *out)
+{
+    int64_t shift = magnitude == 0 ? 0 : (int64_t)exponent + converter->scale;
+    enum remainder remainder = REMAINDER_NONE;
+
+    if (shift > EXACT_MOST_DIGITS ||
+        (shift > 0 && __builtin_mul_overflow(magnitude, power_of_ten((size_t)shift), &magnitude)))
+        return value_fault(VALUE_OUT_OF_RANGE);
+    if (shift < -EXACT_MOST_DIGITS)
+        return write_scaled(converter, negative, 0, REMAINDER_BELOW_HALF, out);
+    if (shift < 0) {
+        uint128 unit = power_of_ten((size_t)-shift);
+        uint128 rest = magnitude % unit;
+
+        magnitude /= unit;
+        if (rest > 0)
+            remainder = rest < unit / 2 ? REMAINDER_BELOW_HALF : REMAINDER_HALF_OR_MORE;
+    }
+    return write_scaled(converter, negative, magnitude, remainder, out);
+}
+
+FAST_PATH uint128 append_digits(uint128 value, const uint8_t *digits, size_t count)
+{
+    for (; count > DIGITS_IN_64_BITS; digits += DIGITS_IN_64_BITS, count -= DIGITS_IN_64_BITS)
+        value = value * digits_powers[DIGITS_IN_64_BITS] + digits_value(digits, DIGITS_IN_64_BITS);
+    return value * digits_powers[count] + digits_value(digits, count);
+}
+
+FAST_PATH uint128 leading_digits(const struct number *number, size_t count)
+{
+    size_t whole = count < number->whole.size ? count : number->whole.size;
+
+    return append_digits(append_digits(0, number->whole.data, whole), number->fraction.data, count - whole);
+}
+
+/* `kept` is negative when even the first digit lies more than one place too far right. */
+static enum remainder remainder_after(struct number number, int64_t kept)
+{
+    if (kept < 0)
+        return REMAINDER_BELOW_HALF;
+    if (number_digit(&number, (size_t)kept) >= '5')
+        return REMAINDER_HALF_OR_MORE;
+    for (size_t i = (size_t)kept; i < number_digit_count(&number); i++) {
+        if (number_digit(&number, i) != '0')
+            return REMAINDER_BELOW_HALF;
+    }
+    return REMAINDER_NONE;
+}
+
+GENERAL_PATH struct encoded encode_any(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    struct number number;
+
+    text = value_trim(text);
+    if (text.size == 0)
+        return converter_encode_null(converter, out);
+    if (!number_scan(text, converter->decimal_point, &number))
+        return value_fault(number_fault(text));
+
+    size_t count = number_digit_count(&number);
+    int64_t shift = count == 0 ? 0 : number.exponent + converter->scale;
+    int64_t kept = (int64_t)count + shift;
+
+    if (kept > EXACT_MOST_DIGITS)
+        return value_fault(VALUE_OUT_OF_RANGE);
+    if (shift >= 0) {
+        uint128 magnitude = leading_digits(&number, count) * power_of_ten((size_t)shift);
+
+        return write_scaled(converter, number.negative, magnitude, REMAINDER_NONE, out);
+    }
+    return write_scaled(converter, number.negative, kept > 0 ? leading_digits(&number, (size_t)kept) : 0,
+                        remainder_after(number, kept), out);
+}
+
+/* Reads digits and at most one point, within `vectors` vectors, whose scaled value fits 64 bits. Db2 fills a
+ * decimal with zeros to its precision, so with more than one vector the leading zeros are passed over. */
+FAST_PATH bool read_plain(const struct converter *converter, struct slice text, size_t vectors,
+                          uint64_t *magnitude)
+{
+    size_t scale = converter->scale;
+    uint64_t digits = 0;
+    uint64_t zeros = 0;
+
+#pragma GCC unroll 3
+    for (size_t at = 0; at < vectors * VECTOR_SIZE; at += VECTOR_SIZE) {
+        digits |= (uint64_t)digits_bits(text.data + at, '9') << at;
+        zeros |= (uint64_t)digits_bits(text.data + at, '0') << at;
+    }
+
+    uint64_t stops = ~digits | UINT64_MAX << text.size;
+    size_t point = vector_first(stops);
+    size_t end = vector_first(stops & (stops - 1));
+    size_t fraction = end - point - 1;
+    size_t first = vectors == 1 ? 0 : vector_first(~zeros | stops);
+
+    if (point < text.size && (text.data[point] != converter->decimal_point || end < text.size))
+        return false;
+    if (point + fraction == 0 || fraction > scale || point - first + scale > DIGITS_IN_64_BITS)
+        return false;
+    *magnitude = digits_value(text.data + first, point - first) * digits_powers[scale] +
+                 digits_value(text.data + point + 1, fraction) * digits_powers[scale - fraction];
+    return true;
+}
+
+FAST_PATH struct encoded encode_plain(const struct converter *converter, enum exact_form form, size_t vectors,
+                                      value_encoder *otherwise, struct slice text, uint8_t *out)
+{
+    struct slice digits = text;
+    uint64_t magnitude;
+
+    if (UNLIKELY(text.size - 1 >= vectors * VECTOR_SIZE))
+        return otherwise(converter, text, out);
+
+    bool negative = number_take_sign(&digits);
+
+    if (UNLIKELY(!read_plain(converter, digits, vectors, &magnitude) ||
+                 magnitude > converter->most[negative]))
+        return encode_any(converter, text, out);
+    return write_in_range(converter, form, negative, magnitude, out);
+}
+
+GENERAL_PATH struct encoded encode_long(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    return encode_plain(converter, form_of(converter), 3, encode_any, text, out);
+}
+
+static struct encoded encode_decimal(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    return encode_plain(converter, FORM_DECIMAL, 1, encode_long, text, out);
+}
+
+static struct encoded encode_money(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    return encode_plain(converter, FORM_MONEY, 1, encode_long, text, out);
+}
+
+GENERAL_PATH struct encoded encode_signed(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    return encode_plain(converter, FORM_INTEGER, 1, encode_long, text, out);
+}
+
+/* Up to eight bare digits; `otherwise` takes the rest. */
+FAST_PATH struct encoded encode_digits(const struct converter *converter, value_encoder *otherwise,
+                                       struct slice text, uint8_t *out)
+{
+    if (UNLIKELY(text.size - 1 >= DIGITS_PER_WORD))
+        return otherwise(converter, text, out);
+
+    uint64_t digits = digits_align(digits_load(text.data), text.size);
+    uint64_t value = digits_join(digits);
+
+    if (UNLIKELY(!digits_are_valid(digits) || value > converter->most[false]))
+        return otherwise(converter, text, out);
+    return value_write_word(converter, value, out);
+}
+
+static struct encoded encode_integer(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    return encode_digits(converter, encode_signed, text, out);
+}
+
+GENERAL_PATH struct encoded encode_any_bit(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    text = value_trim(text);
+    if (value_is_word(text, "true"))
+        return value_write_word(converter, 1, out);
+    if (value_is_word(text, "false"))
+        return value_write_word(converter, 0, out);
+
+    struct encoded number = encode_any(converter, text, out);
+
+    return text.size > 0 && value_is_fault(number.status) ? value_fault(VALUE_NOT_A_BIT) : number;
+}
+
+static struct encoded encode_bit(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    return encode_digits(converter, encode_any_bit, text, out);
+}
+
+static const struct {
+    value_encoder *encode;
+    uint8_t scale;
+    uint64_t most[2];
+} fixed_types[] = {
+    [SQL_TINYINT] = {encode_integer, 0, {UINT8_MAX, 0}},
+    [SQL_SMALLINT] = {encode_integer, 0, {INT16_MAX, INT16_MAX + 1ULL}},
+    [SQL_INT] = {encode_integer, 0, {INT32_MAX, INT32_MAX + 1ULL}},
+    [SQL_BIGINT] = {encode_integer, 0, {INT64_MAX, INT64_MAX + 1ULL}},
+    [SQL_BIT] = {encode_bit, 0, {1, 0}},
+    [SQL_SMALLMONEY] = {encode_signed, MONEY_SCALE, {INT32_MAX, INT32_MAX + 1ULL}},
+    [SQL_MONEY] = {encode_money, MONEY_SCALE, {INT64_MAX, INT64_MAX + 1ULL}},
+};
+
+void exact_prepare(struct converter *converter)
+{
+    const struct column *column = converter->column;
+
+    if (form_of(converter) == FORM_DECIMAL) {
+        uint64_t most =
+            column->precision > DIGITS_IN_64_BITS ? UINT64_MAX : digits_powers[column->precision] - 1;
+
+        converter->encode = encode_decimal;
+        converter->scale = (uint8_t)column->scale;
+        converter->most[false] = converter->most[true] = most;
+        return;
+    }
+    converter->encode = fixed_types[column->type].encode;
+    converter->scale = fixed_types[column->type].scale;
+    memcpy(converter->most, fixed_types[column->type].most, sizeof converter->most);
+    /* T-SQL makes 1 of 0.4, which is not rounding. */
+    if (column->type == SQL_BIT)
+        converter->round = false;
+}

@@ -1,0 +1,17 @@
+/* The exact numbers: the integers, bit, decimal, numeric and money. */
+#ifndef PARBCP_VALUE_EXACT_H
+#define PARBCP_VALUE_EXACT_H
+
+#include "value/convert.h"
+
+#define EXACT_MOST_DIGITS 38
+
+typedef unsigned __int128 uint128;
+
+void exact_prepare(struct converter *converter);
+
+/* Writes magnitude * 10^exponent, under the same rules of range and precision as text. */
+struct encoded exact_write(const struct converter *converter, bool negative, uint128 magnitude, int exponent,
+                           uint8_t *out);
+
+#endif

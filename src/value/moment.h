@@ -1,0 +1,78 @@
+/* A date and a time of day as people write them, and the rules for putting them in a column. */
+#ifndef PARBCP_VALUE_MOMENT_H
+#define PARBCP_VALUE_MOMENT_H
+
+#include "value/family.h"
+
+#define MOMENT_FRACTION_DIGITS 12
+#define MOMENT_MOST_SCALE 7
+#define MOMENT_DATETIME_SCALE 3
+#define MOMENT_LAST_YEAR 9999
+#define MONTHS_PER_YEAR 12
+#define HOURS_PER_DAY 24
+#define MINUTES_PER_HOUR 60
+#define SECONDS_PER_MINUTE 60
+#define SECONDS_PER_HOUR 3600
+
+/* Nothing here has been checked yet. */
+struct moment {
+    unsigned year, month, day; /* not used for a time column */
+    unsigned hour, minute, second;
+    uint64_t picoseconds;
+    int offset; /* minutes ahead of UTC */
+};
+
+static inline bool moment_is_leap_year(unsigned year)
+{
+    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+}
+
+/* Counts the days since 0001-01-01, or returns false if the calendar has no such date. */
+FAST_PATH bool moment_count_days(unsigned year, unsigned month, unsigned day, uint32_t *days)
+{
+    /* Years are counted from March, so that a leap day comes last. */
+    static const struct {
+        uint16_t length;
+        uint16_t start;
+    } months[MONTHS_PER_YEAR] = {{31, 306}, {28, 337}, {31, 0},   {30, 31},  {31, 61},  {30, 92},
+                                 {31, 122}, {31, 153}, {30, 184}, {31, 214}, {30, 245}, {31, 275}};
+
+    if (UNLIKELY(year - 1 >= MOMENT_LAST_YEAR || month - 1 >= MONTHS_PER_YEAR))
+        return false;
+    if (UNLIKELY(day - 1 >= months[month - 1].length) &&
+        !(month == 2 && day == 29 && moment_is_leap_year(year)))
+        return false;
+
+    unsigned years = year - (month <= 2);
+    unsigned centuries = years / 100;
+
+    *days =
+        years * 1461 / 4 - centuries + centuries / 4 + months[month - 1].start + day - 1 - months[0].start;
+    return true;
+}
+
+static inline unsigned moment_count_seconds(unsigned hour, unsigned minute, unsigned second)
+{
+    return hour * SECONDS_PER_HOUR + minute * SECONDS_PER_MINUTE + second;
+}
+
+/* Checks `moment` and writes it to a column of any date or time type. */
+struct encoded moment_write(const struct converter *converter, const struct moment *moment, uint8_t *out);
+
+/* The later steps of moment_write, for a valid day and a time of day below 24:00 in units of the converter's
+ * scale. */
+struct encoded moment_write_datetime(const struct converter *converter, uint32_t days, uint64_t units,
+                                     uint8_t *out);
+struct encoded moment_write_datetimeoffset(const struct converter *converter, uint32_t days, uint64_t units,
+                                           int offset, uint8_t *out);
+
+static inline struct encoded moment_write_datetime2(const struct converter *converter, uint32_t days,
+                                                    uint64_t units, uint8_t *out)
+{
+    uint8_t *end = value_write_word(converter, units, out).end;
+
+    bytes_store(end - WIRE_DATE_SIZE, days, sizeof days);
+    return (struct encoded){end, VALUE_OK};
+}
+
+#endif

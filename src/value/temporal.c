@@ -1,0 +1,192 @@
+/* The fast paths read ISO's and Db2's spellings, whose parts stand at fixed places. */
+#include "value/temporal.h"
+
+#include "base/memory.h"
+#include "value/digits.h"
+#include "value/spelling.h"
+
+#define COMPACT_DATE_SIZE (sizeof "yyyymmdd" - 1)
+#define ISO_DATE_SIZE (sizeof "yyyy-mm-dd" - 1)
+#define CLOCK_SIZE (sizeof "hh:mm:ss" - 1)
+
+GENERAL_PATH struct encoded encode_any(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    struct moment moment;
+
+    text = value_trim(text);
+    if (text.size == 0)
+        return converter_encode_null(converter, out);
+
+    enum value_status status = spelling_read(converter, text, &moment);
+
+    return status == VALUE_OK ? moment_write(converter, &moment, out) : value_fault(status);
+}
+
+FAST_PATH unsigned byte_at(uint64_t word, unsigned index)
+{
+    return (uint8_t)(word >> 8 * index);
+}
+
+/* `digits` is yyyymmdd, as digits_load gives it. */
+FAST_PATH bool read_date_digits(uint64_t digits, uint32_t *days)
+{
+    uint64_t pairs = digits_pair_up(digits);
+
+    return digits_are_valid(digits) && moment_count_days(byte_at(pairs, 0) * 100 + byte_at(pairs, 2),
+                                                         byte_at(pairs, 4), byte_at(pairs, 6), days);
+}
+
+FAST_PATH bool read_iso_date(const uint8_t *text, uint32_t *days)
+{
+    uint64_t digits = bytes_load(text, 4) | bytes_load(text + 5, 2) << 32 | bytes_load(text + 8, 2) << 48;
+
+    return text[4] == '-' && text[7] == '-' && read_date_digits(digits ^ EACH_BYTE('0'), days);
+}
+
+/* Takes hh:mm:ss or hh.mm.ss and a fraction that the scale holds, in units of that scale. */
+FAST_PATH bool take_time(const struct converter *converter, struct slice *text, uint64_t *units)
+{
+    const uint64_t separators = 0x0000FF0000FF0000;
+    uint64_t marks = bytes_load(text->data, CLOCK_SIZE) & separators;
+    uint64_t digits = digits_load(text->data) & ~separators;
+    uint64_t pairs = digits_pair_up(digits);
+    unsigned hour = byte_at(pairs, 0);
+    unsigned minute = byte_at(pairs, 3);
+    unsigned second = byte_at(pairs, 6);
+    size_t scale = converter->scale;
+
+    if (text->size < CLOCK_SIZE ||
+        (marks != (EACH_BYTE(':') & separators) && marks != (EACH_BYTE('.') & separators)))
+        return false;
+    if (!digits_are_valid(digits) || hour >= HOURS_PER_DAY || minute >= MINUTES_PER_HOUR ||
+        second >= SECONDS_PER_MINUTE)
+        return false;
+    *units = moment_count_seconds(hour, minute, second) * digits_powers[scale];
+    *text = slice_after(*text, CLOCK_SIZE);
+    if (!value_take_byte(text, '.'))
+        return true;
+
+    size_t count = vector_first(~digits_bits(text->data, '9'));
+
+    count = count < text->size ? count : text->size;
+
+    size_t kept = count < scale ? count : scale;
+
+    if (count == 0 || count > MOMENT_FRACTION_DIGITS ||
+        (count > kept && vector_first(~digits_bits(text->data + kept, '0')) < count - kept))
+        return false;
+    *units += digits_join(digits_align(digits_load(text->data), kept)) * digits_powers[scale - kept];
+    *text = slice_after(*text, count);
+    return true;
+}
+
+FAST_PATH bool read_date(struct slice text, uint32_t *days)
+{
+    if (text.size == ISO_DATE_SIZE)
+        return read_iso_date(text.data, days);
+    return text.size == COMPACT_DATE_SIZE && read_date_digits(digits_load(text.data), days);
+}
+
+/* Takes a date and a time, or a date that is all of the text. */
+FAST_PATH bool take_timestamp(const struct converter *converter, struct slice *text, uint32_t *days,
+                              uint64_t *units)
+{
+    if (text->size <= ISO_DATE_SIZE) {
+        struct slice date = *text;
+
+        *text = slice_after(date, date.size);
+        *units = 0;
+        return read_date(date, days);
+    }
+
+    uint8_t separator = text->data[ISO_DATE_SIZE];
+
+    if ((separator != ' ' && separator != '-' && separator != 'T') || !read_iso_date(text->data, days))
+        return false;
+    *text = slice_after(*text, ISO_DATE_SIZE + 1);
+    return take_time(converter, text, units);
+}
+
+/* Whether nothing is left but perhaps the Z of UTC. */
+FAST_PATH bool is_finished(struct slice rest)
+{
+    return rest.size == 0 || (rest.size == 1 && rest.data[0] == 'Z');
+}
+
+static struct encoded encode_date(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    uint32_t days;
+
+    if (UNLIKELY(!read_date(text, &days)))
+        return encode_any(converter, text, out);
+    bytes_store(out, days << 8 | WIRE_DATE_SIZE, sizeof days);
+    return (struct encoded){out + 1 + WIRE_DATE_SIZE, VALUE_OK};
+}
+
+static struct encoded encode_time(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    struct slice rest = text;
+    uint64_t units;
+
+    if (UNLIKELY(!take_time(converter, &rest, &units) || !is_finished(rest)))
+        return encode_any(converter, text, out);
+    return value_write_word(converter, units, out);
+}
+
+typedef struct encoded timestamp_writer(const struct converter *converter, uint32_t days, uint64_t units,
+                                        uint8_t *out);
+
+FAST_PATH struct encoded encode_timestamp(const struct converter *converter, timestamp_writer *write,
+                                          struct slice text, uint8_t *out)
+{
+    struct slice rest = text;
+    uint32_t days;
+    uint64_t units;
+
+    if (UNLIKELY(!take_timestamp(converter, &rest, &days, &units) || !is_finished(rest)))
+        return encode_any(converter, text, out);
+    return write(converter, days, units, out);
+}
+
+static struct encoded encode_datetime2(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    return encode_timestamp(converter, moment_write_datetime2, text, out);
+}
+
+static struct encoded encode_datetime(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    return encode_timestamp(converter, moment_write_datetime, text, out);
+}
+
+static struct encoded encode_datetimeoffset(const struct converter *converter, struct slice text,
+                                            uint8_t *out)
+{
+    struct slice rest = text;
+    uint32_t days;
+    uint64_t units;
+    int offset;
+
+    if (UNLIKELY(!take_timestamp(converter, &rest, &days, &units) || !spelling_read_offset(rest, &offset)))
+        return encode_any(converter, text, out);
+    return moment_write_datetimeoffset(converter, days, units, offset, out);
+}
+
+static value_encoder *const encoders[] = {
+    [SQL_DATE] = encode_date,           [SQL_TIME] = encode_time,
+    [SQL_DATETIME2] = encode_datetime2, [SQL_DATETIMEOFFSET] = encode_datetimeoffset,
+    [SQL_SMALLDATETIME] = encode_any,   [SQL_DATETIME] = encode_datetime,
+};
+
+bool temporal_prepare(struct converter *converter, const struct value_options *options, struct error *error)
+{
+    enum sql_type type = converter->column->type;
+    struct moment_formats formats;
+
+    if (!spelling_compile(&formats, options, error))
+        return false;
+    converter->formats = memory_zeroed(1, sizeof formats);
+    *converter->formats = formats;
+    converter->encode = spelling_agrees_with_iso(&formats) ? encoders[type] : encode_any;
+    converter->scale = type == SQL_DATETIME ? MOMENT_DATETIME_SCALE : (uint8_t)converter->column->scale;
+    return true;
+}
