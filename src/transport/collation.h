@@ -4,7 +4,11 @@
 
 #include "value/column.h"
 
-/* The code page of char, varchar and text values. */
+static inline bool collation_sets_code_page(enum sql_type type)
+{
+    return type == SQL_CHAR || type == SQL_VARCHAR || type == SQL_TEXT;
+}
+
 unsigned collation_code_page(const uint8_t collation[COLLATION_SIZE]);
 
 #endif

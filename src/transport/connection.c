@@ -5,7 +5,7 @@
 
 static const struct transport *const transports[] = {
     [TRANSPORT_DIRECT] = &direct_transport,
-    [TRANSPORT_FREETDS] = &direct_transport,
+    [TRANSPORT_FREETDS] = &freetds_transport,
 };
 
 /* A server's "user options" can change any of these defaults. Indexed views and persisted computed columns
@@ -122,8 +122,7 @@ bool connection_bulk_write(struct connection *connection, struct slice rows, str
 {
     if (is_ready(connection, error) && connection->transport->bulk_write(connection, rows, error))
         return true;
-    connection->broken = true; /* in the middle of a message, whatever the error */
-    return false;
+    return note_failure(connection, error);
 }
 
 bool connection_bulk_end(struct connection *connection, uint64_t *stored, struct error *error)

@@ -44,6 +44,7 @@ void connection_watch(struct connection *connection, const struct cancel *cancel
 unsigned connection_packet_size(const struct connection *connection);
 
 /* Called for each row of each result. Cells are in the form of value/wire.h, and last until it returns.
+ * freetds gives all text as char, varchar or text in UTF-8, and cannot give sql_variant.
  * Returning false, with `error` filled, ends the query and breaks the connection. */
 typedef bool row_reader(void *context, const struct columns *columns, const struct cell *cells,
                         struct error *error);
@@ -75,9 +76,9 @@ unsigned transport_hint_limit(enum transport_kind transport);
 bool transport_check_bulk(enum transport_kind transport, const struct bulk_request *request,
                           struct error *error);
 
-/* A bulk insert is begin, any number of writes, and end, inside whatever transaction is open. It holds at
- * least one row. Writes carry rows as value/wire.h describes them and may part them anywhere. `stored` is
- * the server's own count. */
+/* A bulk insert needs NOCOUNT off, and its request until it ends. It is begin, any number of writes, and end,
+ * inside whatever transaction is open. It holds at least one row. Writes carry rows as value/wire.h describes
+ * them and may part them anywhere. `stored` is the server's own count. */
 bool connection_bulk_begin(struct connection *connection, const struct bulk_request *request,
                            struct error *error);
 bool connection_bulk_write(struct connection *connection, struct slice rows, struct error *error);

@@ -1,6 +1,7 @@
 #include "transport/transport.h"
 
 #include "base/text.h"
+#include "transport/collation.h"
 
 #define LONGEST_SERVER_MESSAGE 1500
 
@@ -39,9 +40,13 @@ void transport_note_server_error(struct error *first, int number, int severity, 
     buffer_free(&printable);
 }
 
-static bool has_code_page(enum sql_type type)
+bool transport_end_format_only(struct connection *connection)
 {
-    return type == SQL_CHAR || type == SQL_VARCHAR || type == SQL_TEXT;
+    struct error ignored;
+
+    if (!connection_query(connection, "SET FMTONLY OFF", NULL, NULL, &ignored))
+        connection->broken = true;
+    return false;
 }
 
 static bool types_agree(const struct column *expected, const struct column *actual)
@@ -78,14 +83,14 @@ static bool columns_agree(const struct column *expected, const struct column *ac
     bool asks_for_default = expected->nullable && expected->has_default;
 
     return types_agree(expected, actual) && (expected->nullable == actual->nullable || asks_for_default) &&
-           (!has_code_page(expected->type) || expected->code_page == actual->code_page);
+           (!collation_sets_code_page(expected->type) || expected->code_page == actual->code_page);
 }
 
 static void append_description(struct buffer *out, const struct column *column)
 {
     column_append_type(out, column);
     buffer_append_text(out, column->nullable ? " NULL" : " NOT NULL");
-    if (has_code_page(column->type))
+    if (collation_sets_code_page(column->type))
         buffer_printf(out, " in code page %u", column->code_page);
 }
 

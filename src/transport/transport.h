@@ -38,6 +38,9 @@ struct transport {
 extern const struct transport direct_transport;
 extern const struct transport freetds_transport;
 
+/* Goes as far as an encrypted connection and hangs up, to learn why another client could not. */
+bool direct_probe(const struct connection *connection, const struct address *address, struct error *error);
+
 /* Appends the hints' keywords, with commas between them. */
 void transport_append_hints(struct buffer *sql, unsigned hints);
 
@@ -49,6 +52,10 @@ static inline bool transport_severity_is_fatal(int severity)
 {
     return severity >= 20;
 }
+
+/* An error can end a batch with SET FMTONLY ON in force, after which statements succeed without running.
+ * Call this after any such batch that fails. Returns false. */
+bool transport_end_format_only(struct connection *connection);
 
 /* Fails unless a bulk insert can send values made for `expected` to the column that the server has just
  * described as `actual`. */

@@ -62,7 +62,6 @@ static bool describe_columns(struct direct *direct, const struct bulk_request *r
                              struct metadata *described, struct error *error)
 {
     struct buffer sql = {0};
-    struct error ignored;
 
     buffer_append_text(&sql, "SET FMTONLY ON; SELECT ");
     for (size_t i = 0; i < request->sent_count; i++) {
@@ -76,11 +75,7 @@ static bool describe_columns(struct direct *direct, const struct bulk_request *r
     if (answered)
         return described->columns.count == request->sent_count ||
                error_set(error, ERROR_FAILED, "the server did not describe the table's columns");
-
-    /* An error can end the batch with FMTONLY on, after which statements succeed without running. */
-    if (!direct->connection.broken && !direct_run(direct, "SET FMTONLY OFF", &(struct reply){0}, &ignored))
-        direct->connection.broken = true;
-    return false;
+    return transport_end_format_only(&direct->connection);
 }
 
 static bool add_column(struct bulk_target *target, const struct column *column, const struct column *actual,

@@ -1,9 +1,9 @@
 #include "transport/direct/direct.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "transport/browser.h"
 
@@ -93,7 +93,7 @@ static void direct_close(struct connection *connection)
     direct->socket = -1;
 }
 
-static bool log_in_at(struct direct *direct, struct address address, struct error *error)
+static bool connect_to(struct direct *direct, struct address address, struct error *error)
 {
     const struct patience *patience = &direct->connection.patience;
 
@@ -110,8 +110,24 @@ static bool log_in_at(struct direct *direct, struct address address, struct erro
     direct->socket = tcp_connect(addresses, patience, error);
     freeaddrinfo(addresses);
     return direct->socket >= 0 &&
-           prelogin_negotiate(direct, (struct stream){send_on_socket, receive_on_socket, direct}, error) &&
-           login_perform(direct, &address, error);
+           prelogin_negotiate(direct, (struct stream){send_on_socket, receive_on_socket, direct}, error);
+}
+
+bool direct_probe(const struct connection *connection, const struct address *address, struct error *error)
+{
+    struct direct *direct = memory_zeroed(1, sizeof *direct);
+
+    direct->connection = *connection;
+    direct->socket = -1;
+    bool encrypted = connect_to(direct, *address, error);
+    direct_close(&direct->connection);
+    free(direct);
+    return encrypted;
+}
+
+static bool log_in_at(struct direct *direct, struct address address, struct error *error)
+{
+    return connect_to(direct, address, error) && login_perform(direct, &address, error);
 }
 
 static bool follow_redirects(struct direct *direct, struct error *error)

@@ -34,41 +34,41 @@ static const struct tds_type {
     uint8_t code;
     uint8_t bare_code; /* of the form without a size byte, if there is one */
     uint8_t size;
-    enum details details;
     bool collated;
+    enum details details;
 } types[SQL_TYPE_COUNT] = {
-    [SQL_TINYINT] = {0x26, 0x30, 1, DETAILS_BYTE_SIZE, false},
-    [SQL_SMALLINT] = {0x26, 0x34, 2, DETAILS_BYTE_SIZE, false},
-    [SQL_INT] = {0x26, 0x38, 4, DETAILS_BYTE_SIZE, false},
-    [SQL_BIGINT] = {0x26, 0x7F, 8, DETAILS_BYTE_SIZE, false},
-    [SQL_BIT] = {0x68, 0x32, 1, DETAILS_BYTE_SIZE, false},
-    [SQL_DECIMAL] = {0x6A, 0, 0, DETAILS_DECIMAL, false},
-    [SQL_NUMERIC] = {0x6C, 0, 0, DETAILS_DECIMAL, false},
-    [SQL_SMALLMONEY] = {0x6E, 0x7A, 4, DETAILS_BYTE_SIZE, false},
-    [SQL_MONEY] = {0x6E, 0x3C, 8, DETAILS_BYTE_SIZE, false},
-    [SQL_REAL] = {0x6D, 0x3B, 4, DETAILS_BYTE_SIZE, false},
-    [SQL_FLOAT] = {0x6D, 0x3E, 8, DETAILS_BYTE_SIZE, false},
-    [SQL_DATE] = {0x28, 0, 0, DETAILS_NONE, false},
-    [SQL_TIME] = {0x29, 0, 0, DETAILS_SCALE, false},
-    [SQL_DATETIME2] = {0x2A, 0, 0, DETAILS_SCALE, false},
-    [SQL_DATETIMEOFFSET] = {0x2B, 0, 0, DETAILS_SCALE, false},
-    [SQL_SMALLDATETIME] = {0x6F, 0x3A, 4, DETAILS_BYTE_SIZE, false},
-    [SQL_DATETIME] = {0x6F, 0x3D, 8, DETAILS_BYTE_SIZE, false},
-    [SQL_UNIQUEIDENTIFIER] = {0x24, 0, 16, DETAILS_BYTE_SIZE, false},
-    [SQL_BINARY] = {0xAD, 0, 0, DETAILS_SHORT_SIZE, false},
-    [SQL_VARBINARY] = {0xA5, 0, 0, DETAILS_SHORT_SIZE, false},
-    [SQL_CHAR] = {0xAF, 0, 0, DETAILS_SHORT_SIZE, true},
-    [SQL_VARCHAR] = {0xA7, 0, 0, DETAILS_SHORT_SIZE, true},
-    [SQL_NCHAR] = {0xEF, 0, 0, DETAILS_SHORT_SIZE, true},
-    [SQL_NVARCHAR] = {0xE7, 0, 0, DETAILS_SHORT_SIZE, true},
-    [SQL_TEXT] = {0x23, 0, 0, DETAILS_TEXT, true},
-    [SQL_NTEXT] = {0x63, 0, 0, DETAILS_TEXT, true},
-    [SQL_IMAGE] = {0x22, 0, 0, DETAILS_TEXT, false},
-    [SQL_XML] = {0xF1, 0, 0, DETAILS_XML, false},
-    [SQL_JSON] = {0xF4, 0, 0, DETAILS_NONE, false},
-    [SQL_VARIANT] = {0x62, 0, 0, DETAILS_LONG_SIZE, false},
-    [SQL_CLR] = {0xF0, 0, 0, DETAILS_CLR, false},
-    [SQL_ROWVERSION] = {0xAD, 0, 0, DETAILS_SHORT_SIZE, false},
+    [SQL_TINYINT] = {0x26, 0x30, 1, false, DETAILS_BYTE_SIZE},
+    [SQL_SMALLINT] = {0x26, 0x34, 2, false, DETAILS_BYTE_SIZE},
+    [SQL_INT] = {0x26, 0x38, 4, false, DETAILS_BYTE_SIZE},
+    [SQL_BIGINT] = {0x26, 0x7F, 8, false, DETAILS_BYTE_SIZE},
+    [SQL_BIT] = {0x68, 0x32, 1, false, DETAILS_BYTE_SIZE},
+    [SQL_DECIMAL] = {0x6A, 0, 0, false, DETAILS_DECIMAL},
+    [SQL_NUMERIC] = {0x6C, 0, 0, false, DETAILS_DECIMAL},
+    [SQL_SMALLMONEY] = {0x6E, 0x7A, 4, false, DETAILS_BYTE_SIZE},
+    [SQL_MONEY] = {0x6E, 0x3C, 8, false, DETAILS_BYTE_SIZE},
+    [SQL_REAL] = {0x6D, 0x3B, 4, false, DETAILS_BYTE_SIZE},
+    [SQL_FLOAT] = {0x6D, 0x3E, 8, false, DETAILS_BYTE_SIZE},
+    [SQL_DATE] = {0x28, 0, 0, false, DETAILS_NONE},
+    [SQL_TIME] = {0x29, 0, 0, false, DETAILS_SCALE},
+    [SQL_DATETIME2] = {0x2A, 0, 0, false, DETAILS_SCALE},
+    [SQL_DATETIMEOFFSET] = {0x2B, 0, 0, false, DETAILS_SCALE},
+    [SQL_SMALLDATETIME] = {0x6F, 0x3A, 4, false, DETAILS_BYTE_SIZE},
+    [SQL_DATETIME] = {0x6F, 0x3D, 8, false, DETAILS_BYTE_SIZE},
+    [SQL_UNIQUEIDENTIFIER] = {0x24, 0, 16, false, DETAILS_BYTE_SIZE},
+    [SQL_BINARY] = {0xAD, 0, 0, false, DETAILS_SHORT_SIZE},
+    [SQL_VARBINARY] = {0xA5, 0, 0, false, DETAILS_SHORT_SIZE},
+    [SQL_CHAR] = {0xAF, 0, 0, true, DETAILS_SHORT_SIZE},
+    [SQL_VARCHAR] = {0xA7, 0, 0, true, DETAILS_SHORT_SIZE},
+    [SQL_NCHAR] = {0xEF, 0, 0, true, DETAILS_SHORT_SIZE},
+    [SQL_NVARCHAR] = {0xE7, 0, 0, true, DETAILS_SHORT_SIZE},
+    [SQL_TEXT] = {0x23, 0, 0, true, DETAILS_TEXT},
+    [SQL_NTEXT] = {0x63, 0, 0, true, DETAILS_TEXT},
+    [SQL_IMAGE] = {0x22, 0, 0, false, DETAILS_TEXT},
+    [SQL_XML] = {0xF1, 0, 0, false, DETAILS_XML},
+    [SQL_JSON] = {0xF4, 0, 0, false, DETAILS_NONE},
+    [SQL_VARIANT] = {0x62, 0, 0, false, DETAILS_LONG_SIZE},
+    [SQL_CLR] = {0xF0, 0, 0, false, DETAILS_CLR},
+    [SQL_ROWVERSION] = {0xAD, 0, 0, false, DETAILS_SHORT_SIZE},
 };
 
 static bool take_type(struct fields *fields, enum sql_type *type, bool *bare)
@@ -142,7 +142,7 @@ static bool take_details(struct fields *fields, struct column *column, struct co
 static void take_collation(struct fields *fields, struct column *column, struct column_form *form)
 {
     bytes_store(form->collation, fields_take_number(fields, COLLATION_SIZE), COLLATION_SIZE);
-    if (column->type == SQL_CHAR || column->type == SQL_VARCHAR || column->type == SQL_TEXT)
+    if (collation_sets_code_page(column->type))
         column->code_page = collation_code_page(form->collation);
 }
 

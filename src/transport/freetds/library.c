@@ -1,0 +1,114 @@
+/* db-lib reports through handlers that the whole process shares, and whose defaults may end it. */
+#include "transport/freetds/freetds.h"
+
+#include <pthread.h>
+
+#define HIGHEST_INFORMATIONAL_SEVERITY 10
+#define FIRST_VERSION_THAT_TRIMS "1.4"
+
+/* Not the connection's user data, since a login complains before there is a connection to hold any. */
+static _Thread_local struct complaints *listener;
+
+static int on_server_message(DBPROCESS *process, DBINT number, int state, int severity, char *text,
+                             char *server, char *procedure, int line)
+{
+    (void)process, (void)state, (void)server, (void)procedure, (void)line;
+    if (listener && severity > HIGHEST_INFORMATIONAL_SEVERITY) {
+        transport_note_server_error(&listener->server, number, severity, slice_of(text ? text : ""));
+        listener->session_ended |= transport_severity_is_fatal(severity);
+    }
+    return 0;
+}
+
+static bool is_about_conversion(int number)
+{
+    return number >= SYBEICONVIU && number <= SYBEICONV2BIG;
+}
+
+static int on_library_error(DBPROCESS *process, int severity, int number, int system_number, char *text,
+                            char *system_text)
+{
+    (void)process, (void)severity;
+    if (!listener || number == SYBESMSG || listener->library.kind != ERROR_NONE)
+        return INT_CANCEL;
+    if (is_about_conversion(number)) {
+        error_set(&listener->library, ERROR_FAILED, "FreeTDS cannot convert some text: " FREETDS_ADVICE);
+        return INT_CANCEL;
+    }
+    error_set(&listener->library, ERROR_CONNECTION, "FreeTDS error %d: %s", number, text ? text : "");
+    if (system_number > 0 && system_text)
+        error_append(&listener->library, ": %s", system_text);
+    return INT_CANCEL;
+}
+
+static void start_library(void)
+{
+    dbinit();
+    dberrhandle(on_library_error);
+    dbmsghandle(on_server_message);
+}
+
+void freetds_listen(struct complaints *complaints)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, start_library);
+    complaints->interruption.kind = complaints->server.kind = complaints->library.kind = ERROR_NONE;
+    complaints->session_ended = false;
+    listener = complaints;
+}
+
+/* Called about once a second while db-lib waits. Its own way to cancel would wait for the server's consent,
+ * so the socket is shut instead. */
+static int check_for_interruption(void *process)
+{
+    struct freetds *freetds = (struct freetds *)dbgetuserdata(process);
+    struct error *interruption = &freetds->complaints.interruption;
+
+    if (interruption->kind == ERROR_NONE && patience_check(&freetds->connection.patience, interruption) &&
+        tcp_check_peer(dbiordesc(process), interruption))
+        return FALSE;
+    shutdown(dbiordesc(process), SHUT_RDWR);
+    return TRUE;
+}
+
+static int handle_interruption(void *process)
+{
+    (void)process;
+    return INT_CANCEL;
+}
+
+void freetds_watch(struct freetds *freetds)
+{
+    tcp_tune(dbiordesc(freetds->process));
+    dbsetuserdata(freetds->process, (BYTE *)freetds);
+    dbsetinterrupt(freetds->process, check_for_interruption, handle_interruption);
+}
+
+bool freetds_conclude(struct freetds *freetds, bool succeeded, struct error *error)
+{
+    const struct complaints *heard = &freetds->complaints;
+    bool dead = dbdead(freetds->process);
+
+    freetds->connection.broken |= dead || heard->session_ended;
+    if (heard->interruption.kind != ERROR_NONE) {
+        *error = heard->interruption;
+    } else if (heard->server.kind != ERROR_NONE) {
+        *error = heard->server;
+    } else if (heard->library.kind != ERROR_NONE) {
+        *error = heard->library;
+        error->kind = dead ? ERROR_CONNECTION : ERROR_FAILED;
+    } else if (dead || !succeeded) {
+        error_set(error, ERROR_CONNECTION, "FreeTDS gave up on the request without saying why");
+    } else {
+        return true;
+    }
+    return false;
+}
+
+bool freetds_trims_text(void)
+{
+    const char *number = strpbrk(dbversion(), "0123456789");
+
+    return !number || strverscmp(number, FIRST_VERSION_THAT_TRIMS) >= 0;
+}
