@@ -79,10 +79,13 @@ static bool types_agree(const struct column *expected, const struct column *actu
 
 static bool columns_agree(const struct column *expected, const struct column *actual)
 {
+    /* Nullability matters only where it shapes the value. Babelfish calls every other column nullable. */
+    bool same_framing =
+        (wire_layout_of(expected).framing == WIRE_BARE) == (wire_layout_of(actual).framing == WIRE_BARE);
     /* A NULL sent to a NOT NULL column is how a bulk insert asks for the default. */
     bool asks_for_default = expected->nullable && expected->has_default;
 
-    return types_agree(expected, actual) && (expected->nullable == actual->nullable || asks_for_default) &&
+    return types_agree(expected, actual) && (same_framing || asks_for_default) &&
            (!collation_sets_code_page(expected->type) || expected->code_page == actual->code_page);
 }
 
