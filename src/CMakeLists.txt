@@ -12,6 +12,11 @@ target_compile_definitions(libparbcp PRIVATE PARBCP_VERSION="${PROJECT_VERSION}"
 target_link_libraries(libparbcp PUBLIC PkgConfig::LIBRARIES ${SYBDB_LIBRARY} ${UNISTRING_LIBRARY}
                                        Threads::Threads m)
 
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES xxhash)
+check_symbol_exists(XXH3_128bits_update_dispatch xxh_x86dispatch.h PARBCP_XXHASH_DISPATCH)
+target_compile_definitions(libparbcp PRIVATE $<$<BOOL:${PARBCP_XXHASH_DISPATCH}>:PARBCP_XXHASH_DISPATCH>)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 if(cli_sources)
     add_executable(parbcp ${cli_sources})
