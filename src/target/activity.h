@@ -1,0 +1,21 @@
+/* A session's settings and transactions, and what the server says it is waiting for. */
+#ifndef PARBCP_TARGET_ACTIVITY_H
+#define PARBCP_TARGET_ACTIVITY_H
+
+#include "transport/connection.h"
+
+/* Sets the options that parbcp's statements rely on, and gives the session's id. */
+bool activity_prepare(struct connection *connection, int *session_id, struct error *error);
+
+bool activity_begin(struct connection *connection, struct error *error);
+bool activity_commit(struct connection *connection, struct error *error);
+
+/* Does nothing where no transaction is open. */
+bool activity_roll_back(struct connection *connection, struct error *error);
+
+/* Appends why another session waits, such as "blocked by session 57 (anna on HOST, SSMS)", if the server
+ * shows it to this login. */
+bool activity_explain_wait(struct connection *connection, int session_id, struct buffer *out,
+                           struct error *error);
+
+#endif

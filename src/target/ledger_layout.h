@@ -1,0 +1,23 @@
+/* What the files that read and write the ledger share. */
+#ifndef PARBCP_TARGET_LEDGER_LAYOUT_H
+#define PARBCP_TARGET_LEDGER_LAYOUT_H
+
+#include "target/ledger.h"
+
+/* A table's own entry has this input_key. Its start_byte, and that of an input's own entry, is -1. */
+static const struct digest ledger_no_input = {"00000000000000000000000000000000"};
+
+/* Appends the start of an INSERT, and one row of its VALUES. `detail` may be NULL. */
+void ledger_append_insert(struct buffer *sql, const struct ledger *ledger);
+void ledger_append_entry(struct buffer *sql, const struct ledger *ledger, struct digest table_key,
+                         uint64_t generation, struct digest input_key, const struct ledger_range *range,
+                         const json_t *detail);
+
+/* Appends a statement that takes the table's lock until the transaction ends, and sets @lock below zero
+ * if it does not. */
+void ledger_append_lock(struct buffer *sql, struct digest table_key, const char *mode);
+
+/* Fails as the loser of a deadlock does. */
+bool ledger_lock_refused(struct error *error);
+
+#endif
