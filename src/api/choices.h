@@ -1,0 +1,20 @@
+/* Options and operands, from text to struct settings. */
+#ifndef PARBCP_API_CHOICES_H
+#define PARBCP_API_CHOICES_H
+
+#include "load/settings.h"
+
+/* Settings, and the strings that they point to. */
+struct choices {
+    struct settings settings;
+    char **given; /* for each option, its last value or NULL */
+};
+
+void choices_init(struct choices *choices);
+void choices_free(struct choices *choices);
+
+bool choices_set(struct choices *choices, const char *name, const char *value, struct error *error);
+bool choices_is_set(const struct choices *choices, const char *name);
+void choices_add_operand(struct choices *choices, const char *operand);
+
+#endif

@@ -1,0 +1,171 @@
+/* The public interface. */
+#include <parbcp/parbcp.h>
+
+#include "api/choices.h"
+#include "api/report_file.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "load/commands.h"
+
+static const struct command {
+    struct parbcp_command shown;
+    command_function *run;
+} commands[] = {
+    {{"load", "TABLE INPUT...", "Load files, folders, globs or pipes (- is standard input)"}, load_command},
+    {{"status", "[TABLE]", "Show what the ledger knows, of loads on any machine"}, status_command},
+    {{"forget", "TABLE [INPUT...]", "Drop ledger entries; touches no rows"}, forget_command},
+};
+
+struct parbcp_job {
+    struct choices choices;
+    struct parbcp_observer observer;
+    struct cancel cancel;
+    struct buffer error;
+    struct buffer summary;
+    struct buffer report;
+};
+
+const char *parbcp_version(void)
+{
+    return PARBCP_VERSION;
+}
+
+const struct parbcp_command *parbcp_command_at(size_t index)
+{
+    return index < COUNT_OF(commands) ? &commands[index].shown : NULL;
+}
+
+struct parbcp_job *parbcp_job_new(void)
+{
+    struct parbcp_job *job = memory_zeroed(1, sizeof *job);
+    struct error error;
+
+    if (!cancel_open(&job->cancel, &error)) {
+        free(job);
+        return NULL;
+    }
+    choices_init(&job->choices);
+    return job;
+}
+
+void parbcp_job_free(struct parbcp_job *job)
+{
+    if (!job)
+        return;
+    choices_free(&job->choices);
+    cancel_close(&job->cancel);
+    buffer_free(&job->error);
+    buffer_free(&job->summary);
+    buffer_free(&job->report);
+    free(job);
+}
+
+static void keep_error(struct parbcp_job *job, const char *message)
+{
+    job->error.size = 0;
+    text_append_printable(&job->error, slice_of(message), SIZE_MAX);
+    buffer_text(&job->error);
+}
+
+bool parbcp_set(struct parbcp_job *job, const char *option, const char *value)
+{
+    struct error error;
+    bool set = choices_set(&job->choices, option, value, &error);
+
+    keep_error(job, set ? "" : error.message);
+    return set;
+}
+
+bool parbcp_is_set(const struct parbcp_job *job, const char *option)
+{
+    return choices_is_set(&job->choices, option);
+}
+
+void parbcp_add_operand(struct parbcp_job *job, const char *operand)
+{
+    choices_add_operand(&job->choices, operand);
+}
+
+void parbcp_observe(struct parbcp_job *job, struct parbcp_observer observer)
+{
+    job->observer = observer;
+}
+
+void parbcp_cancel(struct parbcp_job *job)
+{
+    cancel_request(&job->cancel);
+}
+
+static enum parbcp_status dispatch(struct task *task, const char *name, struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(commands[i].shown.name, name) == 0)
+            return commands[i].run(task, error);
+    }
+    error_set(error, ERROR_USAGE, "there is no command \"%s\" (see --help)", name);
+    return PARBCP_USAGE;
+}
+
+static void keep_outcome(struct parbcp_job *job, struct task *task, enum parbcp_status status, double seconds,
+                         const struct error *error)
+{
+    bool failed = status == PARBCP_FAILED || status == PARBCP_USAGE;
+
+    keep_error(job, failed ? error->message : "");
+    json_object_set_new(task->report, "exit_status", json_integer(status));
+    json_object_set_new(task->report, "error", json_text(failed ? parbcp_error(job) : NULL));
+    json_object_set_new(task->report, "seconds", json_real(seconds));
+    job->report.size = 0;
+    json_append_to(&job->report, task->report, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    buffer_append_byte(&job->report, '\n');
+    buffer_text(&job->report);
+    buffer_free(&job->summary);
+    job->summary = task->summary;
+    buffer_text(&job->summary);
+}
+
+enum parbcp_status parbcp_run(struct parbcp_job *job, const char *command)
+{
+    const char *report_path = job->choices.settings.report_path;
+    double started = clock_seconds();
+    struct error error = {0};
+    struct task task = {
+        .settings = &job->choices.settings,
+        .cancel = &job->cancel,
+        .observer = job->observer,
+        .observer_lock = PTHREAD_MUTEX_INITIALIZER,
+        .report = json_pack("{s:o}", "command", json_text(command)),
+    };
+    bool may_run = !report_path || report_file_check(report_path, &error);
+    enum parbcp_status status = may_run ? dispatch(&task, command, &error) : PARBCP_USAGE;
+
+    keep_outcome(job, &task, status, clock_seconds() - started, &error);
+    json_decref(task.report);
+    if (may_run && report_path && !report_file_write(report_path, parbcp_report(job), &error) &&
+        job->error.size == 0) {
+        keep_error(job, error.message);
+        return PARBCP_FAILED;
+    }
+    return status;
+}
+
+static const char *text_in(const struct buffer *buffer)
+{
+    return buffer->data ? (const char *)buffer->data : "";
+}
+
+const char *parbcp_error(const struct parbcp_job *job)
+{
+    return text_in(&job->error);
+}
+
+const char *parbcp_summary(const struct parbcp_job *job)
+{
+    return text_in(&job->summary);
+}
+
+const char *parbcp_report(const struct parbcp_job *job)
+{
+    return text_in(&job->report);
+}

@@ -1,0 +1,17 @@
+/* Finding inputs in the ledger, or registering them there, before their first batch. */
+#ifndef PARBCP_LOAD_ADMIT_H
+#define PARBCP_LOAD_ADMIT_H
+
+#include "load/state.h"
+
+/* Gives each surveyed, unsettled input of the array its key and its committed ranges. An input that could
+ * double rows of an earlier load is ERROR_USAGE. Does nothing without a ledger. */
+bool admit_inputs(struct load *load, struct load_input *inputs, size_t count, struct error *error);
+
+/* Finds, as ERROR_USAGE, two surveyed files that the ledger could not tell apart. */
+bool admit_check_distinct(const struct load *load, struct error *error);
+
+/* Hashes the committed ranges of each file that is not the very one that was registered. */
+bool admit_confirm_files(struct load *load, struct error *error);
+
+#endif

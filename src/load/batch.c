@@ -1,0 +1,89 @@
+#include "load/batch.h"
+
+#include "base/memory.h"
+
+void batch_add(struct batch *batch, struct piece piece, uint64_t records)
+{
+    if (batch->piece_count == 0 || batch->pieces[batch->piece_count - 1].input != piece.input)
+        batch->input_count++;
+    batch->pieces = memory_room_for_next(batch->pieces, batch->piece_count, sizeof piece);
+    batch->pieces[batch->piece_count++] = piece;
+    batch->records += records;
+    batch->bytes += piece.block.bytes.size;
+}
+
+static struct cursor start_of_piece(const struct batch *batch, size_t piece)
+{
+    return (struct cursor){piece, piece < batch->piece_count ? batch->pieces[piece].block.start
+                                                             : (struct position){0}};
+}
+
+struct cursor batch_start(const struct batch *batch)
+{
+    return start_of_piece(batch, 0);
+}
+
+struct block batch_rest(const struct batch *batch, struct cursor cursor)
+{
+    struct block block = batch->pieces[cursor.piece].block;
+
+    return (struct block){slice_after(block.bytes, cursor.at.offset - block.start.offset), cursor.at};
+}
+
+static bool is_of_input(const struct batch *batch, size_t piece, const struct load_input *input)
+{
+    return piece < batch->piece_count && batch->pieces[piece].input == input;
+}
+
+struct cursor batch_seek(const struct batch *batch, struct cursor cursor, struct position position)
+{
+    const struct load_input *input = batch->pieces[cursor.piece].input;
+    size_t piece = cursor.piece;
+
+    while (is_of_input(batch, piece, input) && block_end(batch->pieces[piece].block) <= position.offset)
+        piece++;
+    if (is_of_input(batch, piece, input) && batch->pieces[piece].block.start.offset < position.offset)
+        return (struct cursor){piece, position};
+    return start_of_piece(batch, piece);
+}
+
+/* The part of a piece from `offset` up to `end`; empty if the piece does not hold `offset`. */
+static struct slice part_of(const struct piece *piece, uint64_t offset, uint64_t end)
+{
+    struct block block = piece->block;
+
+    if (offset < block.start.offset || offset >= block_end(block))
+        return (struct slice){0};
+    return (struct slice){block.bytes.data + (offset - block.start.offset),
+                          (end < block_end(block) ? end : block_end(block)) - offset};
+}
+
+bool batch_hash(const struct batch *batch, struct cursor cursor, uint64_t end, struct hasher *hasher,
+                struct digest *digest)
+{
+    const struct load_input *input = batch->pieces[cursor.piece].input;
+    uint64_t offset = cursor.at.offset;
+
+    for (size_t piece = cursor.piece; offset < end && is_of_input(batch, piece, input); piece++) {
+        struct slice part = part_of(&batch->pieces[piece], offset, end);
+
+        hasher_add(hasher, part);
+        offset += part.size;
+    }
+    *digest = hasher_finish(hasher);
+    return offset == end;
+}
+
+void batch_copy(const struct batch *batch, struct cursor cursor, uint64_t offset, size_t size,
+                struct buffer *out)
+{
+    const struct load_input *input = batch->pieces[cursor.piece].input;
+    uint64_t end = offset + size;
+
+    for (size_t piece = cursor.piece; offset < end && is_of_input(batch, piece, input); piece++) {
+        struct slice part = part_of(&batch->pieces[piece], offset, end);
+
+        buffer_append(out, part.data, part.size);
+        offset += part.size;
+    }
+}

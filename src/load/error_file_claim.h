@@ -1,0 +1,29 @@
+/* Choosing the name of an error file without ever taking one that holds someone's work. */
+#ifndef PARBCP_LOAD_ERROR_FILE_CLAIM_H
+#define PARBCP_LOAD_ERROR_FILE_CLAIM_H
+
+#include "base/digest.h"
+#include "base/error.h"
+
+#define ERROR_FILE_REASONS_ENDING ".jsonl"
+
+/* Two open files that no other process writes until they are closed.
+ *
+ * A writer describes records in the reasons before it writes them, and ends the reasons' last line only when
+ * it has finished. So whenever it is killed, the pair is still known as untouched. */
+struct claim {
+    char *path;
+    int records;
+    int reasons; /* -1 when the path is a device or a pipe */
+};
+
+/* Takes `path`, or else the first of path.2, path.3... that is free or is `owner`'s own, and empties it. */
+bool claim_take(struct claim *claim, const char *path, struct digest owner, struct slice header,
+                struct error *error);
+bool claim_empty(const struct claim *claim);
+void claim_close(struct claim *claim);
+
+/* Removes the pair that claim_take would have emptied, if there is one. */
+void claim_remove_own(const char *path, struct digest owner, struct slice header);
+
+#endif

@@ -1,0 +1,146 @@
+#include "load/feeder.h"
+
+#include "load/admit.h"
+#include "load/proof.h"
+#include "load/walk.h"
+#include "target/ledger_write.h"
+
+static bool hand_over(struct feeder *feeder, struct error *error)
+{
+    return feeder->batch.piece_count == 0 || queue_put(&feeder->load->queue, &feeder->batch) ||
+           cancel_check(&feeder->load->stop, error);
+}
+
+/* Small inputs share a transaction if one bulk insert can carry them. */
+static bool may_join(const struct batch *batch, const struct load_input *input)
+{
+    if (batch->piece_count == 0)
+        return true;
+
+    const struct format_summary *held = format_summary(batch->pieces[0].input->format);
+    const struct format_summary *next = format_summary(input->format);
+    return batch->input_count < LEDGER_MOST_ENTRIES && held->sent_count == next->sent_count &&
+           memcmp(held->sent, next->sent, held->sent_count * sizeof *held->sent) == 0;
+}
+
+static bool feed_up_to(struct feeder *feeder, struct walk *walk, uint64_t end, struct error *error)
+{
+    const struct plan *plan = &feeder->load->plan;
+    struct batch *batch = &feeder->batch;
+
+    for (;;) {
+        struct walk_limits limits = {end, plan->batch_rows - batch->records,
+                                     plan->batch_bytes - batch->bytes};
+        uint64_t stored_offset = source_stored_offset(walk->source);
+        struct piece piece;
+        uint64_t records;
+
+        if (!walk_take(walk, limits, &piece, &records, error))
+            return false;
+        if (!piece.chunk)
+            return true;
+        walk->input->holders++;
+        batch_add(batch, piece, records);
+        batch->stored_bytes += source_stored_offset(walk->source) - stored_offset;
+        feeder->load->bytes_read += piece.block.bytes.size;
+        if ((batch->records >= plan->batch_rows || batch->bytes >= plan->batch_bytes) &&
+            !hand_over(feeder, error))
+            return false;
+    }
+}
+
+static json_t *fetch_rejects(struct load *load, const struct load_input *input,
+                             const struct ledger_range *range, struct error *error)
+{
+    struct tries tries = {.session = &load->control};
+    json_t *rejects = NULL;
+
+    pthread_mutex_lock(&load->control_lock);
+    while (session_try(&tries, error))
+        tries.done = proof_read_rejects(load, load->control.connection, input, range, &rejects, error);
+    pthread_mutex_unlock(&load->control_lock);
+    return rejects;
+}
+
+/* A file's ranges were confirmed when it was admitted; a pipe's can only be as they go by. */
+static bool pass_committed(struct walk *walk, const struct ledger_range *range, struct error *error)
+{
+    struct load *load = walk->load;
+    uint64_t stored_offset = source_stored_offset(walk->source);
+    json_t *rejects = NULL;
+    struct buffer records = {0};
+
+    if (range->rows_rejected > 0 && !(rejects = fetch_rejects(load, walk->input, range, error)))
+        return false;
+
+    bool passed = walk_pass(walk, range, walk->input->input->kind == INPUT_PIPE, rejects, &records, error) &&
+                  (!rejects || input_check_unchanged(walk->input->input, error)) &&
+                  load_keep_rejects(load, walk->input, rejects, buffer_slice(&records), error);
+    load->bytes_skipped += source_stored_offset(walk->source) - stored_offset;
+    json_decref(rejects);
+    buffer_free(&records);
+    return passed;
+}
+
+static bool feed_records(struct feeder *feeder, struct walk *walk, struct error *error)
+{
+    struct load_input *input = walk->input;
+
+    if (!may_join(&feeder->batch, input) && !hand_over(feeder, error))
+        return false;
+    for (size_t i = 0; i < input->resumed.count; i++) {
+        const struct ledger_range *range = &input->resumed.items[i];
+
+        if (!feed_up_to(feeder, walk, range->start, error) || !pass_committed(walk, range, error))
+            return false;
+    }
+    if (!feed_up_to(feeder, walk, UINT64_MAX, error) || !input_check_unchanged(input->input, error))
+        return false;
+    input->end = walk_offset(walk);
+    return true;
+}
+
+static bool feed_input(struct feeder *feeder, struct load_input *input, struct error *error)
+{
+    struct load *load = feeder->load;
+    struct walk walk;
+
+    input->holders = 1;
+    bool fed = walk_open(&walk, load, input, error) &&
+               (input->empty || ((input != feeder->pipe || admit_inputs(load, input, 1, error)) &&
+                                 feed_records(feeder, &walk, error)));
+    walk_close(&walk);
+    if (!fed)
+        load_fail(load, error);
+    load_release_input(load, input);
+    return fed;
+}
+
+static struct load_input *next_file(struct feeder *feeder)
+{
+    struct load *load = feeder->load;
+
+    for (size_t i; (i = atomic_fetch_add(feeder->next_file, 1)) < load->input_list.count;) {
+        if (load->inputs[i].input->kind != INPUT_PIPE && !load->inputs[i].settled)
+            return &load->inputs[i];
+    }
+    return NULL;
+}
+
+void *feeder_run(void *argument)
+{
+    struct feeder *feeder = argument;
+    struct error error;
+    bool fed = true;
+
+    if (feeder->pipe) {
+        fed = feed_input(feeder, feeder->pipe, &error);
+    } else {
+        for (struct load_input *input; fed && !load_is_stopping(feeder->load) && (input = next_file(feeder));)
+            fed = feed_input(feeder, input, &error);
+    }
+    if (fed)
+        hand_over(feeder, &error);
+    load_release_batch(feeder->load, &feeder->batch);
+    return NULL;
+}

@@ -1,0 +1,18 @@
+/* A thread that cuts inputs into batches, and passes over what the ledger has already. */
+#ifndef PARBCP_LOAD_FEEDER_H
+#define PARBCP_LOAD_FEEDER_H
+
+#include "load/state.h"
+#include "load/thread.h"
+
+struct feeder {
+    struct load *load;
+    struct load_input *pipe; /* the one input of this feeder, or NULL for one that takes files in turn */
+    atomic_size_t *next_file;
+    struct thread thread;
+    struct batch batch;
+};
+
+void *feeder_run(void *feeder);
+
+#endif

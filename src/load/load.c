@@ -1,0 +1,99 @@
+/* parbcp load, from the command to its exit status. */
+#include "load/admit.h"
+#include "load/commands.h"
+#include "load/expect.h"
+#include "load/generation.h"
+#include "load/pass.h"
+#include "load/proof.h"
+#include "load/setup.h"
+#include "load/summary.h"
+#include "load/watch.h"
+
+/* Each pass after the first answers a failover, or another process, in the one before. */
+#define MOST_PASSES 20
+
+static bool open_ledger(struct load *load, struct error *error)
+{
+    return !load_has_ledger(load) || (admit_check_distinct(load, error) && generation_establish(load, error));
+}
+
+static bool settle(struct load *load, bool *all_settled, struct error *error)
+{
+    if (load_has_ledger(load))
+        return proof_settle(load, all_settled, error);
+    for (size_t i = 0; i < load->input_list.count; i++)
+        load->inputs[i].settled = true;
+    *all_settled = true;
+    return true;
+}
+
+static void restart_progress(struct load *load)
+{
+    uint64_t settled = 0;
+
+    for (size_t i = 0; i < load->input_list.count; i++)
+        settled += load->inputs[i].settled ? load->inputs[i].input->size : 0;
+    load->bytes_done = 0;
+    load->bytes_skipped = settled;
+}
+
+static bool run_passes(struct load *load, bool *started, struct error *error)
+{
+    for (unsigned pass = 0; pass < MOST_PASSES; pass++) {
+        bool all_settled;
+
+        if (!admit_inputs(load, load->inputs, load->input_list.count, error) ||
+            !admit_confirm_files(load, error))
+            return false;
+        *started = true;
+        restart_progress(load);
+        if (!pass_run(load))
+            return cancel_check(&load->stop, error);
+        if (!settle(load, &all_settled, error))
+            return false;
+        if (all_settled)
+            return true;
+    }
+    return error_set(error, ERROR_FAILED, "the ledger kept changing under this load, through %d passes",
+                     MOST_PASSES);
+}
+
+static bool run_watched(struct load *load, bool *started, struct error *error)
+{
+    uint64_t expected;
+
+    if (!setup_read_command(load, error) || !expect_read(load->settings, &expected, error))
+        return false;
+
+    struct watch *watch = watch_start(load, error);
+    if (!watch)
+        return false;
+
+    bool done = setup_plan(load, error) &&
+                setup_ledger(&load->ledger, load->settings, load->table.login, error) &&
+                setup_survey_files(load, error) && expect_check_files(load, expected, error) &&
+                open_ledger(load, error) && run_passes(load, started, error) &&
+                expect_check_outcome(load, expected, error);
+    watch_stop(watch);
+    return done;
+}
+
+enum parbcp_status load_command(struct task *task, struct error *error)
+{
+    struct load *load = setup_new(task, error);
+    enum parbcp_status status;
+    bool started = false;
+
+    if (!load)
+        return PARBCP_FAILED;
+    if (run_watched(load, &started, error)) {
+        status = load_counts(load).rejected > 0 && !task->settings->rejects_ok ? PARBCP_REJECTS : PARBCP_DONE;
+    } else {
+        load_fail(load, error);
+        *error = load->failure;
+        status = load_counts(load).loaded > 0 ? PARBCP_FAILED : task_status_of(error);
+    }
+    summary_write(load, started && status != PARBCP_USAGE);
+    setup_free(load);
+    return status;
+}

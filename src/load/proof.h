@@ -1,0 +1,24 @@
+/* Holding what this process believes against the ledger. An acknowledged commit is not enough, since a forced
+ * failover can lose it. */
+#ifndef PARBCP_LOAD_PROOF_H
+#define PARBCP_LOAD_PROOF_H
+
+#include "load/state.h"
+
+/* Reads the ledger in the middle of a pass. Fails if something is missing that no other pass could load. */
+bool proof_refresh(struct load *load, struct connection *connection, struct ledger_state *state,
+                   struct error *error);
+
+/* Reads the ledger after a pass, and marks each input settled that needs no other. */
+bool proof_settle(struct load *load, bool *all_settled, struct error *error);
+
+bool proof_read_rejects(const struct load *load, struct connection *connection,
+                        const struct load_input *input, const struct ledger_range *range, json_t **rejects,
+                        struct error *error);
+
+/* Whether the input's registration still stands; if not, fails as the next function does. */
+bool proof_check_current(const struct load *load, const struct load_input *input,
+                         const struct ledger_state *state, struct error *error);
+bool proof_refuse_superseded(const struct load *load, struct error *error);
+
+#endif

@@ -1,0 +1,53 @@
+/* Everything that the user chose. api/option_table.c says which option goes where. */
+#ifndef PARBCP_LOAD_SETTINGS_H
+#define PARBCP_LOAD_SETTINGS_H
+
+#include "format/options.h"
+#include "source/source.h"
+#include "transport/connection.h"
+
+#define SETTINGS_UNSET UINT64_MAX
+#define SETTINGS_MOST_CONNECTIONS 256
+
+enum setting_switch {
+    SWITCH_AUTOMATIC,
+    SWITCH_ON,
+    SWITCH_OFF
+};
+
+struct words {
+    char **items;
+    size_t count;
+};
+
+struct settings {
+    const char *table;
+    struct words inputs;
+    struct connection_options connection;
+    struct format_options format;
+    enum source_reader reader;
+
+    unsigned connections; /* 0 leaves it to the plan */
+    uint64_t batch_rows;  /* the same */
+    uint64_t memory;
+    unsigned retry_seconds;
+
+    enum setting_switch tablock;
+    bool no_check_constraints;
+    bool fire_triggers;
+
+    const char *error_path;
+    uint64_t max_rejects;
+    bool rejects_ok;
+    uint64_t expected_rows; /* or SETTINGS_UNSET */
+    struct words message_files;
+
+    const char *load_id;
+    const char *ledger_table;
+    bool no_ledger;
+
+    const char *report_path;
+    bool quiet;
+};
+
+#endif

@@ -1,0 +1,159 @@
+#include "load/setup.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "load/source_threads.h"
+#include "load/survey.h"
+#include "load/walk.h"
+
+#define MOST_LEFT_OUT_SHOWN 8
+
+struct load *setup_new(struct task *task, struct error *error)
+{
+    struct load *load = memory_zeroed(1, sizeof *load);
+
+    load->task = task;
+    load->settings = task->settings;
+    load->started = clock_seconds();
+    load->source_options = (struct source_options){
+        .reader = task->settings->reader,
+        .cancel = &load->stop,
+        .threads = source_threads_available(),
+    };
+    pthread_mutex_init(&load->lock, NULL);
+    pthread_mutex_init(&load->control_lock, NULL);
+    queue_init(&load->queue);
+    load->control.server = &load->server;
+    for (size_t i = 0; i < COUNT_OF(load->workers); i++)
+        load->workers[i].server = &load->server;
+    load->abort.descriptor = -1;
+    if (cancel_open(&load->stop, error) && cancel_open(&load->abort, error))
+        return load;
+    setup_free(load);
+    return NULL;
+}
+
+static void free_input(struct load_input *input)
+{
+    error_file_free(input->error_file);
+    if (input->format)
+        format_free(input->format);
+    free(input->loaded_as);
+    free(input->resumed.items);
+    free(input->added.items);
+    free(input->in_doubt.items);
+}
+
+void setup_free(struct load *load)
+{
+    session_close(&load->control);
+    for (size_t i = 0; load->inputs && i < load->input_list.count; i++)
+        free_input(&load->inputs[i]);
+    free(load->inputs);
+    inputs_free(&load->input_list);
+    table_name_free(&load->name);
+    table_free(&load->table);
+    ledger_close(&load->ledger);
+    queue_destroy(&load->queue);
+    cancel_close(&load->stop);
+    cancel_close(&load->abort);
+    pthread_mutex_destroy(&load->lock);
+    pthread_mutex_destroy(&load->control_lock);
+    free(load->tallies);
+    free(load->last_description);
+    free(load);
+}
+
+static void announce_left_out(const struct load *load)
+{
+    const struct inputs *inputs = &load->input_list;
+    struct buffer names = {0};
+
+    for (size_t i = 0; i < inputs->left_out_count && i < MOST_LEFT_OUT_SHOWN; i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", inputs->left_out[i]);
+    if (inputs->left_out_count > MOST_LEFT_OUT_SHOWN)
+        buffer_printf(&names, " and %zu more", inputs->left_out_count - MOST_LEFT_OUT_SHOWN);
+    if (names.size > 0)
+        task_note(load->task, "Left out, as not data files: %s", buffer_text(&names));
+    buffer_free(&names);
+}
+
+static bool find_inputs(struct load *load, struct error *error)
+{
+    const struct words *words = &load->settings->inputs;
+    bool sized = true;
+    uint64_t total = 0;
+
+    for (size_t i = 0; i < words->count; i++) {
+        if (!inputs_add(&load->input_list, words->items[i], error))
+            return false;
+    }
+    announce_left_out(load);
+    load->inputs = memory_zeroed(load->input_list.count, sizeof *load->inputs);
+    for (size_t i = 0; i < load->input_list.count; i++) {
+        load->inputs[i].input = &load->input_list.items[i];
+        sized &= load->input_list.items[i].kind != INPUT_PIPE;
+        total += load->input_list.items[i].size;
+    }
+    load->bytes_total = sized ? total : 0;
+    return true;
+}
+
+bool setup_read_command(struct load *load, struct error *error)
+{
+    const struct settings *settings = load->settings;
+
+    if (!settings->table || settings->inputs.count == 0)
+        return error_set(error, ERROR_USAGE, "name a table and at least one input (see --help)");
+    return table_name_parse(settings->table, &load->name, error) &&
+           format_options_check(&settings->format, error) && find_inputs(load, error) &&
+           server_prepare(&load->server, load->task, &load->name, &load->stop, &load->abort, error) &&
+           survey_error_path(load, error);
+}
+
+bool setup_plan(struct load *load, struct error *error)
+{
+    struct tries tries = {.session = &load->control};
+
+    while (session_try(&tries, error))
+        tries.done = table_describe(load->control.connection, &load->name, &load->table, error);
+    if (!tries.done || !plan_make(&load->plan, load->settings, &load->table, &load->input_list, error))
+        return false;
+    load->tallies = memory_zeroed(load->table.columns.count, sizeof *load->tallies);
+    load->table_key = ledger_table_key(load->table.quoted);
+    plan_announce(&load->plan, load->task, &load->table);
+    return true;
+}
+
+bool setup_survey_files(struct load *load, struct error *error)
+{
+    for (size_t i = 0; i < load->input_list.count; i++) {
+        struct walk walk;
+
+        if (load->inputs[i].input->kind == INPUT_PIPE)
+            continue;
+
+        bool surveyed = walk_open(&walk, load, &load->inputs[i], error);
+        walk_close(&walk);
+        if (!surveyed || !cancel_check(&load->stop, error))
+            return false;
+    }
+    return true;
+}
+
+bool setup_ledger(struct ledger *ledger, const struct settings *settings, const char *login,
+                  struct error *error)
+{
+    struct table_name name;
+
+    if (!table_name_parse(settings->ledger_table, &name, error))
+        return error_prefix(error, "--ledger-table: ");
+
+    bool local = !name.database;
+    if (local)
+        ledger_open(ledger, &name, login);
+    table_name_free(&name);
+    return local ||
+           error_set(error, ERROR_USAGE,
+                     "--ledger-table takes schema.table: the ledger lies in the target's own database");
+}

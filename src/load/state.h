@@ -1,0 +1,124 @@
+/* What the threads of one load share.
+ *
+ * The command's own thread sets a load up. Then, in each pass, feeders cut the inputs into batches and
+ * workers commit them. A pass ends with the proof: an input whose ledger entries are not exactly the ranges
+ * that this pass accounted for gets another. */
+#ifndef PARBCP_LOAD_STATE_H
+#define PARBCP_LOAD_STATE_H
+
+#include "load/error_file.h"
+#include "load/plan.h"
+#include "load/queue.h"
+#include "load/session.h"
+#include "target/ledger.h"
+
+struct ranges {
+    struct ledger_range *items;
+    size_t count;
+};
+
+struct load_input {
+    const struct input *input;
+
+    /* From the survey. */
+    struct format *format;
+    struct digest head;
+    bool empty;   /* of records */
+    uint64_t end; /* of the decoded bytes, or LEDGER_UNKNOWN until they have all been seen */
+    bool sized;   /* `end` was known from the start */
+    struct error_file *error_file;
+
+    /* From the ledger, at the start of each pass. */
+    bool admitted;
+    struct digest key;
+    struct digest registered_by;
+    bool trusted;          /* it is the very file that was registered, so its ranges need no hashing */
+    char *loaded_as;       /* the other path that it was registered under */
+    struct ranges resumed; /* committed before this pass */
+
+    /* Under the load's lock. */
+    struct ranges added;    /* committed during this pass, in any order */
+    struct ranges in_doubt; /* sent to commit without a ledger, and never answered */
+
+    atomic_size_t holders; /* its feeder, and its pieces in batches */
+    bool settled;          /* needs no other pass */
+};
+
+struct load {
+    struct task *task;
+    const struct settings *settings;
+    double started;
+
+    struct inputs input_list;
+    struct load_input *inputs;
+    struct table_name name;
+    struct table table;
+    struct plan plan;
+    struct source_options source_options;
+    bool error_path_is_folder;
+
+    struct ledger ledger; /* with --no-ledger, only its run id is used */
+    struct digest table_key;
+    uint64_t generation;
+
+    struct server server;
+    pthread_mutex_t control_lock;
+    struct session control;                            /* for whoever holds control_lock */
+    struct session workers[SETTINGS_MOST_CONNECTIONS]; /* each for its worker */
+    struct queue queue;
+
+    struct cancel stop;  /* start nothing new */
+    struct cancel abort; /* wait no longer for the server */
+
+    pthread_mutex_t lock;
+    struct error failure; /* the first */
+    struct column_tally *tallies;
+    char *last_description;
+
+    atomic_uint_fast64_t rows_loaded;
+    atomic_uint_fast64_t rows_miscounted; /* of batches for which the server gave another count */
+    atomic_uint_fast64_t rows_counted;    /* the sum of those counts */
+    atomic_uint_fast64_t rejects;         /* committed, or promised to an open transaction */
+    atomic_uint_fast64_t rejects_shown;
+    atomic_uint_fast64_t bytes_read;
+    atomic_uint_fast64_t bytes_total;
+    atomic_uint_fast64_t bytes_done;
+    atomic_uint_fast64_t bytes_skipped;
+};
+
+struct input_counts {
+    uint64_t loaded; /* by this run */
+    uint64_t already_loaded;
+    uint64_t rejected;
+};
+
+/* Stops the load. The first failure is the one reported. Returns false. */
+bool load_fail(struct load *load, const struct error *error);
+
+static inline bool load_is_stopping(const struct load *load)
+{
+    return cancel_is_requested(&load->stop);
+}
+
+static inline bool load_has_ledger(const struct load *load)
+{
+    return !load->settings->no_ledger;
+}
+
+void ranges_add(struct ranges *ranges, const struct ledger_range *range);
+
+/* Puts committed rejects into the input's error file, and shows the load's first few. */
+bool load_keep_rejects(struct load *load, struct load_input *input, const json_t *rejects,
+                       struct slice records, struct error *error);
+
+/* When an input's last holder lets go, its error file is finished. */
+void load_release_input(struct load *load, struct load_input *input);
+void load_release_batch(struct load *load, struct batch *batch);
+
+/* For use while no pass is running. */
+struct input_counts load_input_counts(const struct load *load, const struct load_input *input);
+struct input_counts load_counts(const struct load *load);
+
+struct bulk_request load_bulk_request(const struct load *load, const struct load_input *input);
+
+#endif

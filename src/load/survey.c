@@ -1,0 +1,196 @@
+#include "load/survey.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "load/reject.h"
+
+/* With a low -m, fewer bad rows than this at an input's start are just bad rows. */
+#define FEWEST_TO_BE_WRONG 20
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool survey_error_path(struct load *load, struct error *error)
+{
+    const char *path = load->settings->error_path;
+
+    if (!path)
+        return true;
+    load->error_path_is_folder =
+        load->input_list.count > 1 || is_folder(path) || path[strlen(path) - 1] == '/';
+
+    char *copy = memory_copy_text(path);
+    bool usable;
+    if (load->error_path_is_folder) {
+        usable = (mkdir(path, S_IRWXU) == 0 || errno == EEXIST) && access(path, W_OK) == 0;
+        if (usable && !is_folder(path)) {
+            errno = ENOTDIR;
+            usable = false;
+        }
+    } else {
+        usable = access(path, W_OK) == 0 || access(dirname(copy), W_OK) == 0;
+    }
+    if (!usable) {
+        error_from_errno(error,
+                         load->error_path_is_folder
+                             ? "-e %s: cannot keep the inputs' error files in this folder"
+                             : "-e %s: cannot write there",
+                         path);
+        error->kind = ERROR_USAGE;
+    }
+    free(copy);
+    return usable;
+}
+
+static char *error_path_of(const struct load *load, const struct input *input)
+{
+    const char *given = load->settings->error_path;
+    const char *slash = strrchr(input->name, '/');
+    const char *name = slash ? slash + 1 : input->name;
+
+    if (given && !load->error_path_is_folder)
+        return memory_copy_text(given);
+    return memory_printf("%s%s%s" INPUT_REJECTS_ENDING, given ? given : "",
+                         given && given[strlen(given) - 1] != '/' ? "/" : "",
+                         strcmp(name, "-") == 0 ? "stdin" : name);
+}
+
+static void prepare_error_file(const struct load *load, struct load_input *input)
+{
+    const struct settings *settings = load->settings;
+    char *path = error_path_of(load, input->input);
+    char *size = memory_printf("%" PRIu64, input->end);
+
+    /* Without a ledger, equal inputs may stand in one command, and only their paths differ. */
+    struct digest owner = digest_of_texts(settings->connection.server, load->table.database,
+                                          load->table.quoted, settings->load_id, input->head.hex, size,
+                                          load_has_ledger(load) ? "" : input->input->path, NULL);
+    input->error_file =
+        error_file_new(path, owner, input->input->name, format_summary(input->format)->header);
+    free(size);
+    free(path);
+}
+
+struct trial {
+    struct row_sink sink;
+    uint64_t rejects;
+    uint64_t most_rejects;
+    json_t *first;
+};
+
+static bool drop_rows(struct row_sink *sink, struct error *error)
+{
+    (void)error;
+    sink->rows.size = 0;
+    return true;
+}
+
+static bool count_reject(struct row_sink *sink, const struct reject *reject)
+{
+    struct trial *trial = (struct trial *)sink;
+
+    if (!trial->first)
+        trial->first = reject_from_parser(reject);
+    return ++trial->rejects <= trial->most_rejects;
+}
+
+static bool refuse_as_wrong(const struct load_input *input, const struct trial *trial, struct error *error)
+{
+    struct buffer first = {0};
+
+    reject_describe(trial->first, input->input->name, &first);
+    error_set(error, ERROR_FAILED,
+              "%s; and none of the input's first %" PRIu64
+              " rows fits the table, which is more than -m allows. Check the table's name and the options",
+              buffer_text(&first), trial->rejects);
+    buffer_free(&first);
+    return false;
+}
+
+static bool try_first_rows(const struct load *load, const struct load_input *input, struct window head,
+                           struct error *error)
+{
+    struct position first = format_summary(input->format)->first_record;
+    uint64_t allowed = load->settings->max_rejects;
+    struct trial trial = {
+        .sink = {.flush_size = MIB, .flush = drop_rows, .reject = count_reject},
+        .most_rejects = allowed < FEWEST_TO_BE_WRONG ? FEWEST_TO_BE_WRONG - 1 : allowed,
+    };
+    struct window window = {slice_after(head.bytes, first.offset), first.offset, head.at_end};
+    struct parse_result result;
+    struct cut cut = {0};
+
+    if (!format_cut(input->format, window, first.line, trial.most_rejects + 1, FORMAT_HEAD_SIZE, &cut, error))
+        return false;
+
+    struct parser *parser = parser_new(input->format);
+    trial.sink.tallies = memory_zeroed(load->table.columns.count, sizeof(struct column_tally));
+    bool fits = parser_convert(parser, (struct block){{window.bytes.data, cut.size}, first}, 1, &trial.sink,
+                               &result, error) &&
+                (trial.rejects <= trial.most_rejects || refuse_as_wrong(input, &trial, error));
+    parser_free(parser);
+    free(trial.sink.tallies);
+    buffer_free(&trial.sink.rows);
+    json_decref(trial.first);
+    return fits;
+}
+
+/* A run of inputs that are alike gets one line. */
+static void announce_format(struct load *load, const struct load_input *input)
+{
+    const char *description = format_summary(input->format)->description;
+
+    pthread_mutex_lock(&load->lock);
+    bool repeated = load->last_description && strcmp(load->last_description, description) == 0;
+    if (!repeated) {
+        free(load->last_description);
+        load->last_description = memory_copy_text(description);
+    }
+    pthread_mutex_unlock(&load->lock);
+    if (!repeated)
+        task_note(load->task, "%s: %s", input->input->name, description);
+}
+
+bool survey_input(struct load *load, struct load_input *input, struct source *source, struct error *error)
+{
+    struct window window;
+
+    while (window = source_window(source), !window.at_end && window.bytes.size <= FORMAT_HEAD_SIZE) {
+        if (!source_grow(source, error))
+            return false;
+    }
+
+    bool head_is_all = window.bytes.size <= FORMAT_HEAD_SIZE;
+    struct format_request request = {
+        .options = &load->settings->format,
+        .table = &load->table.columns,
+        .input = input->input,
+        .head = {window.bytes.data, head_is_all ? window.bytes.size : FORMAT_HEAD_SIZE},
+        .head_is_all = head_is_all,
+    };
+    input->format = format_settle(&request, error);
+    if (!input->format)
+        return false;
+    input->head = digest_of(request.head);
+    input->sized = head_is_all || (input->input->kind != INPUT_PIPE && source_is_plain(source));
+    input->end = head_is_all ? window.bytes.size : input->sized ? input->input->size : LEDGER_UNKNOWN;
+    input->empty = format_summary(input->format)->first_record.offset == input->end;
+    load->bytes_read += format_summary(input->format)->first_record.offset;
+    if (input->empty)
+        return true;
+
+    struct bulk_request bulk = load_bulk_request(load, input);
+    announce_format(load, input);
+    prepare_error_file(load, input);
+    return plan_check_columns(load->settings, &load->table, &bulk, error) &&
+           try_first_rows(load, input, window, error);
+}

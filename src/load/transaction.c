@@ -1,0 +1,382 @@
+#include "load/transaction.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "load/proof.h"
+#include "load/reject.h"
+#include "target/activity.h"
+#include "target/fault.h"
+
+/* Rows stay in the processor's cache between being written and being encrypted. */
+#define FLUSH_SIZE (128 * KIB)
+
+/* Keeps the commit's T-SQL, which lists them, to a few megabytes. */
+#define MOST_REJECTS 5000
+
+/* The server's own message when IGNORE_DUP_KEY drops a row. */
+#define DUPLICATE_IGNORED 3604
+
+static struct load_input *input_at(const struct transaction *transaction, struct cursor cursor)
+{
+    return transaction->request->batch->pieces[cursor.piece].input;
+}
+
+static struct ledger_entry *last_entry(struct transaction *transaction)
+{
+    return &transaction->entries[transaction->entry_count - 1];
+}
+
+static bool is_refusal(const struct transaction *transaction, const struct error *error)
+{
+    enum fault fault = fault_of(error);
+
+    return fault == FAULT_ROW || (fault == FAULT_TRIGGER && transaction->load->settings->fire_triggers);
+}
+
+/* A refusal is the outcome of a try, not its failure. */
+static bool note_refusal(struct transaction *transaction, const struct error *error)
+{
+    if (!is_refusal(transaction, error))
+        return false;
+    transaction->outcome = TRANSACTION_REFUSED;
+    transaction->refusal = *error;
+    return true;
+}
+
+/* After a refusal the rows are still converted, to learn how many there are. */
+static bool send_rows(struct row_sink *sink, struct error *error)
+{
+    struct transaction *transaction = (struct transaction *)sink;
+    struct connection *connection = transaction->session->connection;
+    struct slice rows = buffer_slice(&sink->rows);
+
+    sink->rows.size = 0;
+    if (rows.size == 0 || transaction->request->refusal || transaction->outcome == TRANSACTION_REFUSED)
+        return true;
+    if (!transaction->sending) {
+        struct bulk_request request =
+            load_bulk_request(transaction->load, input_at(transaction, transaction->request->start));
+
+        if (!activity_begin(connection, error) || !connection_bulk_begin(connection, &request, error))
+            return false;
+        transaction->sending = true;
+    }
+    session_mark_progress(transaction->session);
+    return connection_bulk_write(connection, rows, error) || note_refusal(transaction, error);
+}
+
+/* Takes `reject`. Workers share the allowance of -m, and give back what they do not commit. */
+static bool add_reject(struct transaction *transaction, json_t *reject)
+{
+    struct load *load = transaction->load;
+    struct ledger_entry *entry = last_entry(transaction);
+    uint_fast64_t taken = load->rejects;
+
+    do {
+        if (taken >= load->settings->max_rejects) {
+            transaction->excess_reject = reject;
+            return false;
+        }
+    } while (!atomic_compare_exchange_weak(&load->rejects, &taken, taken + 1));
+    transaction->reserved_rejects++;
+    if (!entry->rejects)
+        entry->rejects = json_array();
+    json_array_append_new(entry->rejects, reject);
+    entry->range.rows_rejected++;
+    return true;
+}
+
+static bool take_reject(struct row_sink *sink, const struct reject *reject)
+{
+    struct transaction *transaction = (struct transaction *)sink;
+
+    return transaction->reserved_rejects < MOST_REJECTS &&
+           add_reject(transaction, reject_from_parser(reject));
+}
+
+struct transaction *transaction_new(struct load *load, struct session *session)
+{
+    struct transaction *transaction = memory_zeroed(1, sizeof *transaction);
+
+    transaction->sink = (struct row_sink){
+        .flush_size = FLUSH_SIZE,
+        .flush = send_rows,
+        .reject = take_reject,
+        .tallies = memory_zeroed(load->table.columns.count, sizeof(struct column_tally)),
+    };
+    transaction->load = load;
+    transaction->session = session;
+    transaction->hasher = hasher_new();
+    return transaction;
+}
+
+static void clear_tallies(struct transaction *transaction)
+{
+    memset(transaction->sink.tallies, 0,
+           transaction->load->table.columns.count * sizeof(struct column_tally));
+}
+
+static void clear(struct transaction *transaction)
+{
+    for (size_t i = 0; i < transaction->entry_count; i++)
+        json_decref(transaction->entries[i].rejects);
+    json_decref(transaction->excess_reject);
+    clear_tallies(transaction);
+    transaction->excess_reject = NULL;
+    transaction->entry_count = 0;
+    transaction->rows = 0;
+    transaction->sink.rows.size = 0;
+    transaction->sending = false;
+    transaction->outcome = TRANSACTION_COMMITTED;
+}
+
+void transaction_free(struct transaction *transaction)
+{
+    clear(transaction);
+    if (transaction->parser)
+        parser_free(transaction->parser);
+    hasher_free(transaction->hasher);
+    buffer_free(&transaction->sink.rows);
+    free(transaction->sink.tallies);
+    free(transaction);
+}
+
+static struct parser *parser_for(struct transaction *transaction, const struct format *format)
+{
+    if (transaction->parser_format != format) {
+        if (transaction->parser)
+            parser_free(transaction->parser);
+        transaction->parser = parser_new(format);
+        transaction->parser_format = format;
+    }
+    return transaction->parser;
+}
+
+/* Gives the next records an entry to go into. Returns false at a gap, since an input gets only one. */
+static bool continue_entry(struct transaction *transaction)
+{
+    const struct load_input *input = input_at(transaction, transaction->end);
+    struct position at = transaction->end.at;
+
+    if (transaction->entry_count > 0 &&
+        input_at(transaction, transaction->entry_starts[transaction->entry_count - 1]) == input)
+        return last_entry(transaction)->range.end == at.offset;
+    transaction->entry_starts[transaction->entry_count] = transaction->end;
+    transaction->entries[transaction->entry_count++] = (struct ledger_entry){
+        .input_key = input->key,
+        .registered_by = input->registered_by,
+        .range = {.start = at.offset,
+                  .end = at.offset,
+                  .first_line = at.line,
+                  .run = transaction->load->ledger.run},
+    };
+    return true;
+}
+
+/* Converts the rest of the piece, or less. `whole` says which. */
+static bool convert_piece(struct transaction *transaction, bool *whole, struct error *error)
+{
+    const struct transaction_request *request = transaction->request;
+    const struct load_input *input = input_at(transaction, transaction->end);
+    struct block block = batch_rest(request->batch, transaction->end);
+    uint64_t piece_end = block_end(block);
+    const struct ledger_range *next = ledger_range_after(request->committed, input->key, block.start.offset);
+    struct ledger_range *range = &last_entry(transaction)->range;
+    struct parse_result result;
+
+    if (next && next->start < piece_end)
+        block.bytes.size = next->start > block.start.offset ? next->start - block.start.offset : 0;
+    if (!parser_convert(parser_for(transaction, input->format), block, request->most_rows - transaction->rows,
+                        &transaction->sink, &result, error))
+        return false;
+    transaction->rows += result.rows;
+    if (!request->refusal)
+        range->rows_loaded += result.rows;
+    else if (result.rows > 0 &&
+             !add_reject(transaction, reject_from_server(result.last_row, request->refusal)))
+        result.end = result.last_row.start;
+    range->end = result.end.offset;
+    range->end_line = result.end.line;
+    transaction->end = batch_seek(request->batch, transaction->end, result.end);
+    *whole = result.end.offset == piece_end;
+    return true;
+}
+
+static bool convert(struct transaction *transaction, struct error *error)
+{
+    const struct transaction_request *request = transaction->request;
+    bool whole = true;
+
+    transaction->end = request->start;
+    while (whole && transaction->end.piece < request->batch->piece_count &&
+           transaction->rows < request->most_rows && continue_entry(transaction)) {
+        if (!convert_piece(transaction, &whole, error))
+            return false;
+    }
+    if (transaction->entry_count > 0 &&
+        last_entry(transaction)->range.end == last_entry(transaction)->range.start)
+        transaction->entry_count--;
+    if (request->refusal)
+        clear_tallies(transaction);
+    return send_rows(&transaction->sink, error);
+}
+
+/* A row that the server drops in silence would be in neither the table nor the error file. Where triggers
+ * fire, the count is theirs to decide. */
+static bool end_bulk(struct transaction *transaction, uint64_t *stored, struct error *error)
+{
+    if (!connection_bulk_end(transaction->session->connection, stored, error))
+        return note_refusal(transaction, error);
+    if (*stored >= transaction->rows ||
+        (transaction->load->plan.hints & BULK_FIRE_TRIGGERS && transaction->load->table.has_triggers))
+        return true;
+    error_set(
+        &transaction->refusal, ERROR_SERVER,
+        "the server took this row but did not store it: an index with IGNORE_DUP_KEY ignored a duplicate");
+    transaction->refusal.number = DUPLICATE_IGNORED;
+    transaction->outcome = TRANSACTION_REFUSED;
+    return true;
+}
+
+static bool check_inputs_unchanged(const struct transaction *transaction, struct error *error)
+{
+    for (size_t i = 0; i < transaction->entry_count; i++) {
+        if (!input_check_unchanged(input_at(transaction, transaction->entry_starts[i])->input, error))
+            return false;
+    }
+    return true;
+}
+
+static bool commit_with_ledger(struct transaction *transaction, struct error *error)
+{
+    struct load *load = transaction->load;
+    struct connection *connection = transaction->session->connection;
+    enum ledger_verdict verdict;
+
+    for (size_t i = 0; i < transaction->entry_count; i++) {
+        struct ledger_range *range = &transaction->entries[i].range;
+
+        batch_hash(transaction->request->batch, transaction->entry_starts[i], range->end, transaction->hasher,
+                   &range->bytes);
+    }
+    if (!check_inputs_unchanged(transaction, error) ||
+        (!transaction->sending && !activity_begin(connection, error)) ||
+        !ledger_commit(connection, &load->ledger, load->table_key, load->generation, transaction->entries,
+                       transaction->entry_count, &verdict, error))
+        return false;
+    if (verdict == LEDGER_OVERLAP)
+        transaction->outcome = TRANSACTION_OVERLAP;
+    return verdict != LEDGER_SUPERSEDED || proof_refuse_superseded(load, error);
+}
+
+static bool commit_without_ledger(struct transaction *transaction, struct error *error)
+{
+    struct load *load = transaction->load;
+
+    if (!check_inputs_unchanged(transaction, error))
+        return false;
+    if (!transaction->sending || activity_commit(transaction->session->connection, error))
+        return true;
+    pthread_mutex_lock(&load->lock);
+    for (size_t i = 0; i < transaction->entry_count; i++)
+        ranges_add(&input_at(transaction, transaction->entry_starts[i])->in_doubt,
+                   &transaction->entries[i].range);
+    pthread_mutex_unlock(&load->lock);
+    error->kind = ERROR_FAILED;
+    return error_prefix(error,
+                        "a commit is in doubt, and without a ledger nothing can tell whether it held: ");
+}
+
+bool transaction_account(struct transaction *transaction, const struct batch *batch, struct cursor start,
+                         const struct ledger_range *range, const json_t *rejects, struct error *error)
+{
+    struct load *load = transaction->load;
+    struct load_input *input = batch->pieces[start.piece].input;
+    bool own = digest_equals(range->run, load->ledger.run);
+    struct buffer records = {0};
+
+    pthread_mutex_lock(&load->lock);
+    ranges_add(&input->added, range);
+    for (size_t i = 0; own && i < load->table.columns.count; i++) {
+        load->tallies[i].rounded += transaction->sink.tallies[i].rounded;
+        load->tallies[i].damaged += transaction->sink.tallies[i].damaged;
+    }
+    pthread_mutex_unlock(&load->lock);
+    if (own) {
+        clear_tallies(transaction);
+        load->rows_loaded += range->rows_loaded;
+    }
+    for (size_t i = 0; i < json_array_size(rejects); i++) {
+        const json_t *reject = json_array_get(rejects, i);
+
+        batch_copy(batch, start, reject_offset(reject), reject_size(reject), &records);
+    }
+
+    bool kept = load_keep_rejects(load, input, rejects, buffer_slice(&records), error);
+    buffer_free(&records);
+    return kept;
+}
+
+static bool commit(struct transaction *transaction, uint64_t stored, struct error *error)
+{
+    struct load *load = transaction->load;
+    bool kept = true;
+
+    if (!(load_has_ledger(load) ? commit_with_ledger : commit_without_ledger)(transaction, error))
+        return false;
+    if (transaction->outcome != TRANSACTION_COMMITTED)
+        return true;
+    transaction->reserved_rejects = 0;
+    if (transaction->sending && stored != transaction->rows) {
+        load->rows_miscounted += transaction->rows;
+        load->rows_counted += stored;
+    }
+    for (size_t i = 0; i < transaction->entry_count; i++)
+        kept &= transaction_account(transaction, transaction->request->batch, transaction->entry_starts[i],
+                                    &transaction->entries[i].range, transaction->entries[i].rejects, error);
+    return kept;
+}
+
+static void roll_back(struct session *session)
+{
+    struct error ignored;
+
+    if (connection_is_broken(session->connection) || !activity_roll_back(session->connection, &ignored))
+        session_close(session);
+}
+
+static bool refuse_excess(const struct transaction *transaction, struct error *error)
+{
+    struct buffer reject = {0};
+
+    reject_describe(transaction->excess_reject, input_at(transaction, transaction->end)->input->name,
+                    &reject);
+    error_set(error, ERROR_FAILED,
+              "more rows are rejected than the %" PRIu64 " that -m allows; the next is %s",
+              transaction->load->settings->max_rejects, buffer_text(&reject));
+    buffer_free(&reject);
+    return false;
+}
+
+bool transaction_try(struct transaction *transaction, const struct transaction_request *request,
+                     struct error *error)
+{
+    uint64_t stored = 0;
+
+    clear(transaction);
+    transaction->request = request;
+
+    bool tried = convert(transaction, error) &&
+                 (!transaction->sending || transaction->outcome == TRANSACTION_REFUSED ||
+                  end_bulk(transaction, &stored, error));
+    if (tried && transaction->outcome == TRANSACTION_REFUSED)
+        roll_back(transaction->session);
+    else if (tried && transaction->entry_count > 0)
+        tried = commit(transaction, stored, error);
+    transaction->load->rejects -= transaction->reserved_rejects;
+    transaction->reserved_rejects = 0;
+    if (tried && transaction->outcome == TRANSACTION_COMMITTED && transaction->excess_reject)
+        return check_inputs_unchanged(transaction, error) && refuse_excess(transaction, error);
+    return tried;
+}

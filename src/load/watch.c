@@ -1,0 +1,172 @@
+#include "load/watch.h"
+
+#include <poll.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "load/thread.h"
+#include "target/activity.h"
+
+#define TICK_SECONDS 0.25
+#define STALL_SECONDS 3.0
+#define SECONDS_BETWEEN_QUESTIONS 2.0
+
+/* How long open transactions may take to end by themselves, after a signal and after a failure. */
+#define SIGNAL_GRACE_SECONDS 2.0
+#define FAILURE_GRACE_SECONDS 30.0
+
+struct watch {
+    struct load *load;
+    struct cancel ended;
+    struct thread ticker;
+    struct thread inquirer; /* apart, since the server may leave it waiting too */
+    pthread_mutex_t lock;
+    struct buffer explanation;
+};
+
+struct stall {
+    int session_id;
+    double seconds; /* 0 if no session has waited long */
+    bool retrying;
+};
+
+static void consider(struct stall *stall, const struct session *session, double now)
+{
+    double last_heard = session->last_heard;
+
+    stall->retrying |= session->retrying;
+    if (last_heard > 0 && now - last_heard >= STALL_SECONDS && now - last_heard > stall->seconds) {
+        stall->seconds = now - last_heard;
+        stall->session_id = session->id;
+    }
+}
+
+static struct stall longest_stall(const struct load *load)
+{
+    struct stall stall = {0};
+    double now = clock_seconds();
+
+    consider(&stall, &load->control, now);
+    for (size_t i = 0; i < COUNT_OF(load->workers); i++)
+        consider(&stall, &load->workers[i], now);
+    return stall;
+}
+
+static void *inquire(void *argument)
+{
+    struct watch *watch = argument;
+    struct connection_options options = watch->load->server.options;
+    struct connection *connection = NULL;
+    struct error ignored;
+
+    options.cancel = &watch->ended;
+    do {
+        struct stall stall = longest_stall(watch->load);
+        struct buffer explanation = {0};
+
+        if (stall.seconds > 0 && !stall.retrying && !connection)
+            connection = connection_open(&options, &ignored);
+        if (connection && (stall.seconds == 0 ||
+                           !activity_explain_wait(connection, stall.session_id, &explanation, &ignored))) {
+            connection_close(connection);
+            connection = NULL;
+        }
+        pthread_mutex_lock(&watch->lock);
+        watch->explanation.size = 0;
+        text_append_printable(&watch->explanation, buffer_slice(&explanation), SIZE_MAX);
+        pthread_mutex_unlock(&watch->lock);
+        buffer_free(&explanation);
+    } while (cancel_wait(&watch->ended, -1, 0, SECONDS_BETWEEN_QUESTIONS) == WAIT_TIMED_OUT);
+    if (connection)
+        connection_close(connection);
+    return NULL;
+}
+
+static void describe_wait(struct watch *watch, struct buffer *out)
+{
+    struct stall stall = longest_stall(watch->load);
+    struct error ignored;
+
+    if (stall.retrying) {
+        buffer_append_text(out, "trying the server again");
+        return;
+    }
+    if (stall.seconds == 0)
+        return;
+    if (!watch->inquirer.started)
+        thread_start(&watch->inquirer, inquire, watch, &ignored);
+    buffer_printf(out, "waiting for the server (%s)", spell_seconds(stall.seconds).text);
+    pthread_mutex_lock(&watch->lock);
+    if (watch->explanation.size > 0)
+        buffer_printf(out, ": %s", buffer_text(&watch->explanation));
+    pthread_mutex_unlock(&watch->lock);
+}
+
+static void show_progress(struct watch *watch)
+{
+    struct load *load = watch->load;
+    struct buffer waiting = {0};
+    uint64_t skipped = load->bytes_skipped;
+
+    describe_wait(watch, &waiting);
+    task_show_progress(load->task, &(struct parbcp_progress){
+                                       .rows = load->rows_loaded,
+                                       .rows_rejected = load->rejects,
+                                       .bytes_done = load->bytes_done + skipped,
+                                       .bytes_skipped = skipped,
+                                       .bytes_total = load->bytes_total,
+                                       .seconds = clock_seconds() - load->started,
+                                       .waiting = waiting.size ? buffer_text(&waiting) : NULL,
+                                   });
+    buffer_free(&waiting);
+}
+
+static void *tick(void *argument)
+{
+    struct watch *watch = argument;
+    struct load *load = watch->load;
+    const struct cancel *signalled = load->task->cancel;
+    double grace = FAILURE_GRACE_SECONDS;
+    struct error error;
+
+    for (;;) {
+        enum wait_result woken = cancel_wait(signalled, watch->ended.descriptor, POLLIN, TICK_SECONDS);
+
+        if (woken == WAIT_READY)
+            return NULL;
+        if (!cancel_check(signalled, &error)) {
+            load_fail(load, &error);
+            signalled = NULL;
+            grace = grace < SIGNAL_GRACE_SECONDS ? grace : SIGNAL_GRACE_SECONDS;
+        }
+        if (!load_is_stopping(load))
+            show_progress(watch);
+        else if ((grace -= TICK_SECONDS) < 0)
+            cancel_request(&load->abort);
+    }
+}
+
+struct watch *watch_start(struct load *load, struct error *error)
+{
+    struct watch *watch = memory_zeroed(1, sizeof *watch);
+
+    watch->load = load;
+    pthread_mutex_init(&watch->lock, NULL);
+    if (cancel_open(&watch->ended, error) && thread_start(&watch->ticker, tick, watch, error))
+        return watch;
+    watch_stop(watch);
+    return NULL;
+}
+
+void watch_stop(struct watch *watch)
+{
+    cancel_request(&watch->ended);
+    thread_join(&watch->ticker);
+    thread_join(&watch->inquirer);
+    cancel_close(&watch->ended);
+    pthread_mutex_destroy(&watch->lock);
+    buffer_free(&watch->explanation);
+    free(watch);
+}

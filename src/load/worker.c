@@ -1,0 +1,173 @@
+#include "load/worker.h"
+
+#include "load/proof.h"
+#include "load/transaction.h"
+#include "load/walk.h"
+
+/* A refused run of rows is tried again in this many parts. With four, finding one bad row sends a batch's
+ * bytes 2.3 times in all, in as many transactions as halving would need to send them 3 times. */
+#define PARTS 4
+
+static bool is_at_end(const struct worker *worker)
+{
+    return worker->cursor.piece == worker->batch.piece_count;
+}
+
+/* Another process's range may reach outside the batch; then the proof calls for another pass. */
+static bool account_if_held(struct worker *worker, const struct ledger_range *range, struct error *error)
+{
+    struct load *load = worker->load;
+    const struct load_input *input = worker->batch.pieces[worker->cursor.piece].input;
+    json_t *rejects = NULL;
+    struct digest bytes;
+
+    if (range->start != worker->cursor.at.offset ||
+        !batch_hash(&worker->batch, worker->cursor, range->end, worker->transaction->hasher, &bytes))
+        return true;
+    if (!digest_equals(bytes, range->bytes))
+        return input_check_unchanged(input->input, error) &&
+               walk_refuse_other_bytes(load, input, range, error);
+    if (range->rows_rejected > 0 &&
+        !proof_read_rejects(load, worker->session->connection, input, range, &rejects, error))
+        return false;
+    load->rejects += range->rows_rejected;
+
+    bool accounted =
+        transaction_account(worker->transaction, &worker->batch, worker->cursor, range, rejects, error);
+    json_decref(rejects);
+    return accounted;
+}
+
+/* Moves the cursor over what has been committed by another process, or by a commit that was never answered.
+ */
+static bool pass_committed(struct worker *worker, struct error *error)
+{
+    struct load *load = worker->load;
+
+    if (load_has_ledger(load) && (worker->ledger_is_stale || worker->session->reconnected)) {
+        if (!proof_refresh(load, worker->session->connection, &worker->committed, error))
+            return false;
+        worker->ledger_is_stale = false;
+        worker->session->reconnected = false;
+    }
+    while (!is_at_end(worker)) {
+        const struct load_input *input = worker->batch.pieces[worker->cursor.piece].input;
+        const struct ledger_range *range =
+            ledger_range_after(&worker->committed, input->key, worker->cursor.at.offset);
+
+        if (!range || range->start > worker->cursor.at.offset)
+            break;
+        if (!account_if_held(worker, range, error))
+            return false;
+        worker->cursor =
+            batch_seek(&worker->batch, worker->cursor, (struct position){range->end, range->end_line});
+    }
+    return true;
+}
+
+static bool cursor_equals(struct cursor left, struct cursor right)
+{
+    return left.piece == right.piece && left.at.offset == right.at.offset;
+}
+
+/* Tries until the server commits or refuses. */
+static bool transact(struct worker *worker, uint64_t most_rows, const struct error *refusal,
+                     struct error *error)
+{
+    struct transaction *transaction = worker->transaction;
+    struct cursor start = worker->cursor;
+
+    do {
+        struct tries tries = {.session = worker->session};
+
+        while (session_try(&tries, error)) {
+            if (!pass_committed(worker, error))
+                continue;
+
+            /* The row that was refused may turn out to be behind the cursor. */
+            bool moved = !cursor_equals(start, worker->cursor);
+            struct transaction_request request = {&worker->batch, worker->cursor, most_rows,
+                                                  &worker->committed, moved ? NULL : refusal};
+            tries.done = transaction_try(transaction, &request, error);
+        }
+        if (!tries.done)
+            return false;
+        worker->ledger_is_stale = transaction->outcome == TRANSACTION_OVERLAP;
+    } while (worker->ledger_is_stale);
+    if (transaction->outcome == TRANSACTION_COMMITTED)
+        worker->cursor = transaction->end;
+    return true;
+}
+
+static bool load_rows(struct worker *worker, uint64_t rows, struct error *error);
+
+static bool isolate_refused(struct worker *worker, uint64_t rows, struct error *error)
+{
+    uint64_t part = (rows + PARTS - 1) / PARTS;
+
+    if (rows <= 1) {
+        struct error refusal = worker->transaction->refusal;
+
+        return transact(worker, 1, &refusal, error);
+    }
+    for (uint64_t done = 0; done < rows; done += part) {
+        if (!load_rows(worker, rows - done < part ? rows - done : part, error))
+            return false;
+    }
+    return true;
+}
+
+/* Deals with the batch's next `rows` rows and the rejects among them. */
+static bool load_rows(struct worker *worker, uint64_t rows, struct error *error)
+{
+    while (rows > 0 && !is_at_end(worker)) {
+        if (!cancel_check(&worker->load->stop, error) || !transact(worker, rows, NULL, error))
+            return false;
+
+        uint64_t tried = worker->transaction->rows;
+        if (worker->transaction->outcome == TRANSACTION_REFUSED && !isolate_refused(worker, tried, error))
+            return false;
+        rows -= tried;
+    }
+    return true;
+}
+
+/* A small load then needs only the one connection that it has already. */
+static void share_control_connection(struct worker *worker, bool giving_back)
+{
+    struct load *load = worker->load;
+
+    if (pthread_mutex_trylock(&load->control_lock) != 0)
+        return;
+    if (giving_back)
+        session_adopt(&load->control, worker->session);
+    else
+        session_adopt(worker->session, &load->control);
+    pthread_mutex_unlock(&load->control_lock);
+}
+
+void *worker_run(void *argument)
+{
+    struct worker *worker = argument;
+    struct load *load = worker->load;
+    struct error error;
+
+    placement_bind(worker->placement, worker->index);
+    worker->session = &load->workers[worker->index];
+    worker->transaction = transaction_new(load, worker->session);
+    while (queue_take(&load->queue, &worker->batch)) {
+        share_control_connection(worker, false);
+        worker->cursor = batch_start(&worker->batch);
+        if (load_rows(worker, UINT64_MAX, &error))
+            load->bytes_done += worker->batch.stored_bytes;
+        else
+            load_fail(load, &error);
+        ledger_state_free(&worker->committed);
+        queue_done(&load->queue, &worker->batch);
+        load_release_batch(load, &worker->batch);
+    }
+    share_control_connection(worker, true);
+    session_close(worker->session);
+    transaction_free(worker->transaction);
+    return NULL;
+}
