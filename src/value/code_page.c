@@ -60,18 +60,17 @@ static int add_code(const struct builder *builder, uint16_t code)
 static void add_codes(const struct builder *builder)
 {
     bool unassigned[UINT8_MAX + 1] = {false};
-    bool double_byte = false;
 
     for (unsigned first = FIRST_BEYOND_ASCII; first <= UINT8_MAX; first++) {
         int problem = add_code(builder, (uint16_t)first);
 
         unassigned[first] = problem == EILSEQ;
-        double_byte |= problem == EINVAL;
+        builder->page->double_byte |= problem == EINVAL;
         for (unsigned trail = FIRST_TRAIL_BYTE; problem == EINVAL && trail <= UINT8_MAX; trail++)
             add_code(builder, (uint16_t)(first | trail << 8));
     }
     /* Windows reads such a byte as the control character of the same number. */
-    for (uint16_t byte = FIRST_BEYOND_ASCII; !double_byte && byte <= LAST_C1_CONTROL; byte++) {
+    for (uint16_t byte = FIRST_BEYOND_ASCII; !builder->page->double_byte && byte <= LAST_C1_CONTROL; byte++) {
         if (unassigned[byte])
             builder->page->codes[byte] = byte;
     }

@@ -2,6 +2,7 @@
 #ifndef PARBCP_VALUE_CODE_PAGE_H
 #define PARBCP_VALUE_CODE_PAGE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define CODE_PAGE_MISSING 0xFFFF
@@ -10,6 +11,7 @@
  * above FF has two bytes. */
 struct code_page {
     uint16_t codes[UINT16_MAX + 1];
+    bool double_byte;
 };
 
 /* Builds the page at its first use and keeps it for the process. Any thread may call. Returns NULL if iconv

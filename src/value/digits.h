@@ -6,6 +6,7 @@
 #include "value/vector.h"
 
 #define DIGITS_PER_WORD ((size_t)8)
+#define WORD_POWER UINT64_C(100000000)
 #define DIGITS_IN_64_BITS 19 /* any number of so many digits fits */
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
@@ -36,7 +37,12 @@ static inline uint64_t digits_align(uint64_t word, size_t count)
 /* Whether every byte is from 0 to 9. */
 static inline bool digits_are_valid(uint64_t word)
 {
+#ifdef __SSE2__
+    return vector_bits((vector)_mm_adds_epu8((__m128i)(vector_words){word, 0}, _mm_set1_epi8(0x80 - 10))) ==
+           0;
+#else
     return (((word + EACH_BYTE(0x80 - 10)) | word) & EACH_BYTE(0x80)) == 0;
+#endif
 }
 
 /* Byte n becomes the number that digits n and n + 1 spell. */
@@ -45,33 +51,74 @@ static inline uint64_t digits_pair_up(uint64_t word)
     return word * 10 + (word >> 8);
 }
 
+/* The numbers that two words of digits spell, as the low and the high half of the result. */
+static inline uint64_t digits_join_each(vector_words words)
+{
+#ifdef __SSE2__
+    __m128i pairs = _mm_srli_epi16(_mm_mullo_epi16((__m128i)words, _mm_set1_epi16(10 << 8 | 1)), 8);
+    __m128i fours = _mm_madd_epi16(pairs, _mm_set1_epi32(1 << 16 | 100));
+
+    return ((vector_words)_mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000)))[0];
+#else
+    vector_words pairs = (words * 10 + (words >> 8)) & 0x00FF00FF00FF00FF;
+    vector_words fours = (pairs * 100 + (pairs >> 16)) & 0x0000FFFF0000FFFF;
+    vector_words eights = fours * 10000 + (fours >> 32);
+
+    return (uint32_t)eights[0] | eights[1] << 32;
+#endif
+}
+
 /* The number that eight digits spell. */
 static inline uint64_t digits_join(uint64_t word)
 {
-    uint64_t pairs = digits_pair_up(word) & 0x00FF00FF00FF00FF;
-    uint64_t fours = (pairs * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF;
+    return (uint32_t)digits_join_each((vector_words){word, 0});
+}
 
-    return (fours * (10000ULL << 32 | 1)) >> 32;
+/* The number that sixteen digits spell. */
+static inline uint64_t digits_join_two(uint64_t high, uint64_t low)
+{
+    uint64_t halves = digits_join_each((vector_words){high, low});
+
+    return (uint32_t)halves * WORD_POWER + (halves >> 32);
+}
+
+/* Loads from 0 to 16 characters as two aligned words, with no branch on their count. */
+FAST_PATH void digits_load_two(const uint8_t *from, size_t count, uint64_t *high, uint64_t *low)
+{
+    size_t low_count = count < DIGITS_PER_WORD ? count : DIGITS_PER_WORD;
+
+    *high = digits_align(digits_load(from), count - low_count);
+    *low = digits_align(digits_load(from + count - low_count), low_count);
 }
 
 /* The number that `count` digits spell, up to DIGITS_IN_64_BITS of them. */
 FAST_PATH uint64_t digits_value(const uint8_t *from, size_t count)
 {
+    uint64_t high;
+    uint64_t middle;
+
     if (count <= DIGITS_PER_WORD)
         return digits_join(digits_align(digits_load(from), count));
-
-    size_t done = (count - 1) % DIGITS_PER_WORD + 1;
-    uint64_t value = digits_join(digits_align(digits_load(from), done));
-
-    for (; done < count; done += DIGITS_PER_WORD)
-        value = value * 100000000 + digits_join(digits_load(from + done));
-    return value;
+    digits_load_two(from, count - DIGITS_PER_WORD, &high, &middle);
+    return digits_join_two(high, middle) * WORD_POWER +
+           digits_join(digits_load(from + count - DIGITS_PER_WORD));
 }
 
 /* A bit for each of sixteen bytes that is a digit from '0' to `last`. */
 static inline unsigned digits_bits(const uint8_t *from, uint8_t last)
 {
     return vector_bits(vector_between(vector_load(from), '0', last));
+}
+
+/* The same for the bytes of several vectors, at most four. */
+FAST_PATH uint64_t digits_bits_across(const uint8_t *from, size_t vectors, uint8_t last)
+{
+    uint64_t bits = 0;
+
+#pragma GCC unroll 4
+    for (size_t at = 0; at < vectors * VECTOR_SIZE; at += VECTOR_SIZE)
+        bits |= (uint64_t)digits_bits(from + at, last) << at;
+    return bits;
 }
 
 /* Takes the digits from '0' to `last` off the front of `text`. */
@@ -81,10 +128,7 @@ FAST_PATH struct slice digits_take(struct slice *text, uint8_t last)
     size_t found;
 
     do {
-        const uint8_t *next = run.data + run.size;
-
-        found = vector_first(
-            ~(digits_bits(next, last) | (uint64_t)digits_bits(next + VECTOR_SIZE, last) << VECTOR_SIZE));
+        found = vector_first(~digits_bits_across(run.data + run.size, 2, last));
         run.size += found;
     } while (found == 2 * VECTOR_SIZE && run.size < text->size);
     if (run.size > text->size)

@@ -4,6 +4,7 @@
 #include "value/number.h"
 
 #define MONEY_SCALE 4
+#define LONG_VECTORS 3 /* hold 38 digits and a point */
 
 enum exact_form {
     FORM_INTEGER, /* two's complement; smallmoney too */
@@ -142,71 +143,116 @@ GENERAL_PATH struct encoded encode_any(const struct converter *converter, struct
                         remainder_after(number, kept), out);
 }
 
-/* Reads digits and at most one point, within `vectors` vectors, whose scaled value fits 64 bits. Db2 fills a
- * decimal with zeros to its precision, so with more than one vector the leading zeros are passed over. */
-FAST_PATH bool read_plain(const struct converter *converter, struct slice text, size_t vectors,
-                          uint64_t *magnitude)
+/* The fast paths form a chain, from the shortest spellings to the longest. Each reads unsigned text. */
+typedef bool magnitude_reader(const struct converter *converter, struct slice text, uint64_t *magnitude);
+
+/* Up to eight digits, with or without a point among them. */
+FAST_PATH bool read_short(const struct converter *converter, struct slice text, uint64_t *magnitude)
 {
+    static const uint64_t first_bytes[] = {
+        0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF, UINT64_MAX};
+    size_t whole = vector_first(~digits_bits(text.data, '9'));
+    size_t count = text.size;
+
+    if (whole >= text.size)
+        whole = text.size;
+    else if (text.data[whole] == converter->decimal_point)
+        count--;
+    if (count - 1 >= DIGITS_PER_WORD)
+        return false;
+
+    size_t zeros = converter->scale - (count - whole);
+    uint64_t before = bytes_load(text.data, DIGITS_PER_WORD);
+    uint64_t after = bytes_load(text.data + (text.size - count), DIGITS_PER_WORD);
+    uint64_t digits = digits_align((after ^ ((after ^ before) & first_bytes[whole])) ^ EACH_BYTE('0'), count);
+
+    if (zeros > DIGITS_IN_64_BITS - DIGITS_PER_WORD)
+        return false;
+    *magnitude = digits_join(digits) * digits_powers[zeros];
+    return digits_are_valid(digits);
+}
+
+/* Up to sixteen digits and no point. */
+FAST_PATH bool read_whole(const struct converter *converter, struct slice text, uint64_t *magnitude)
+{
+    uint64_t high;
+    uint64_t low;
+
+    (void)converter;
+    if (text.size - 1 >= 2 * DIGITS_PER_WORD)
+        return false;
+    digits_load_two(text.data, text.size, &high, &low);
+    *magnitude = digits_join_two(high, low);
+    return vector_first(~digits_bits(text.data, '9')) >= text.size;
+}
+
+/* Whatever has no exponent and fits 64 bits once scaled. Db2 fills a decimal with zeros to its precision. */
+FAST_PATH bool read_long(const struct converter *converter, struct slice text, uint64_t *magnitude)
+{
+    if (text.size > LONG_VECTORS * VECTOR_SIZE)
+        return false;
+
+    struct number_shape shape = number_measure(text, LONG_VECTORS, converter->decimal_point);
+    size_t zeros = vector_first(~digits_bits_across(text.data, 2, '0') | UINT64_C(1) << shape.whole);
     size_t scale = converter->scale;
-    uint64_t digits = 0;
-    uint64_t zeros = 0;
 
-#pragma GCC unroll 3
-    for (size_t at = 0; at < vectors * VECTOR_SIZE; at += VECTOR_SIZE) {
-        digits |= (uint64_t)digits_bits(text.data + at, '9') << at;
-        zeros |= (uint64_t)digits_bits(text.data + at, '0') << at;
-    }
-
-    uint64_t stops = ~digits | UINT64_MAX << text.size;
-    size_t point = vector_first(stops);
-    size_t end = vector_first(stops & (stops - 1));
-    size_t fraction = end - point - 1;
-    size_t first = vectors == 1 ? 0 : vector_first(~zeros | stops);
-
-    if (point < text.size && (text.data[point] != converter->decimal_point || end < text.size))
+    if (shape.size < text.size || shape.whole + shape.fraction == 0 || shape.fraction > scale ||
+        shape.whole - zeros + scale > DIGITS_IN_64_BITS)
         return false;
-    if (point + fraction == 0 || fraction > scale || point - first + scale > DIGITS_IN_64_BITS)
-        return false;
-    *magnitude = digits_value(text.data + first, point - first) * digits_powers[scale] +
-                 digits_value(text.data + point + 1, fraction) * digits_powers[scale - fraction];
+    *magnitude =
+        digits_value(text.data + zeros, shape.whole - zeros) * digits_powers[scale] +
+        digits_value(text.data + shape.whole + 1, shape.fraction) * digits_powers[scale - shape.fraction];
     return true;
 }
 
-FAST_PATH struct encoded encode_plain(const struct converter *converter, enum exact_form form, size_t vectors,
-                                      value_encoder *otherwise, struct slice text, uint8_t *out)
+FAST_PATH struct encoded encode_signed(const struct converter *converter, enum exact_form form,
+                                       magnitude_reader *read, value_encoder *otherwise, struct slice text,
+                                       uint8_t *out)
 {
     struct slice digits = text;
     uint64_t magnitude;
 
-    if (UNLIKELY(text.size - 1 >= vectors * VECTOR_SIZE))
-        return otherwise(converter, text, out);
+    if (UNLIKELY(text.size == 0))
+        return converter_encode_null(converter, out);
 
     bool negative = number_take_sign(&digits);
 
-    if (UNLIKELY(!read_plain(converter, digits, vectors, &magnitude) ||
-                 magnitude > converter->most[negative]))
-        return encode_any(converter, text, out);
+    if (UNLIKELY(!read(converter, digits, &magnitude) || magnitude > converter->most[negative]))
+        return otherwise(converter, text, out);
     return write_in_range(converter, form, negative, magnitude, out);
 }
 
 GENERAL_PATH struct encoded encode_long(const struct converter *converter, struct slice text, uint8_t *out)
 {
-    return encode_plain(converter, form_of(converter), 3, encode_any, text, out);
+    return encode_signed(converter, form_of(converter), read_long, encode_any, text, out);
+}
+
+FAST_PATH struct encoded encode_scaled(const struct converter *converter, enum exact_form form,
+                                       struct slice text, uint8_t *out)
+{
+    if (UNLIKELY(text.size > sizeof "-123456.78" - 1))
+        return encode_long(converter, text, out);
+    return encode_signed(converter, form, read_short, encode_long, text, out);
 }
 
 static struct encoded encode_decimal(const struct converter *converter, struct slice text, uint8_t *out)
 {
-    return encode_plain(converter, FORM_DECIMAL, 1, encode_long, text, out);
+    return encode_scaled(converter, FORM_DECIMAL, text, out);
 }
 
 static struct encoded encode_money(const struct converter *converter, struct slice text, uint8_t *out)
 {
-    return encode_plain(converter, FORM_MONEY, 1, encode_long, text, out);
+    return encode_scaled(converter, FORM_MONEY, text, out);
 }
 
-GENERAL_PATH struct encoded encode_signed(const struct converter *converter, struct slice text, uint8_t *out)
+static struct encoded encode_smallmoney(const struct converter *converter, struct slice text, uint8_t *out)
 {
-    return encode_plain(converter, FORM_INTEGER, 1, encode_long, text, out);
+    return encode_scaled(converter, FORM_INTEGER, text, out);
+}
+
+GENERAL_PATH struct encoded encode_whole(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    return encode_signed(converter, FORM_INTEGER, read_whole, encode_long, text, out);
 }
 
 /* Up to eight bare digits; `otherwise` takes the rest. */
@@ -226,7 +272,7 @@ FAST_PATH struct encoded encode_digits(const struct converter *converter, value_
 
 static struct encoded encode_integer(const struct converter *converter, struct slice text, uint8_t *out)
 {
-    return encode_digits(converter, encode_signed, text, out);
+    return encode_digits(converter, encode_whole, text, out);
 }
 
 GENERAL_PATH struct encoded encode_any_bit(const struct converter *converter, struct slice text, uint8_t *out)
@@ -257,7 +303,7 @@ static const struct {
     [SQL_INT] = {encode_integer, 0, {INT32_MAX, INT32_MAX + 1ULL}},
     [SQL_BIGINT] = {encode_integer, 0, {INT64_MAX, INT64_MAX + 1ULL}},
     [SQL_BIT] = {encode_bit, 0, {1, 0}},
-    [SQL_SMALLMONEY] = {encode_signed, MONEY_SCALE, {INT32_MAX, INT32_MAX + 1ULL}},
+    [SQL_SMALLMONEY] = {encode_smallmoney, MONEY_SCALE, {INT32_MAX, INT32_MAX + 1ULL}},
     [SQL_MONEY] = {encode_money, MONEY_SCALE, {INT64_MAX, INT64_MAX + 1ULL}},
 };
 

@@ -92,8 +92,7 @@ struct encoded floating_write(const struct converter *converter, double value, u
 }
 
 /* For a number that is not zero. It is spelled anew without a point, so the locale has no say. */
-GENERAL_PATH struct encoded write_nearest(const struct converter *converter, struct number number,
-                                          uint8_t *out)
+static struct encoded write_nearest(const struct converter *converter, struct number number, uint8_t *out)
 {
     char text[DECIDING_DIGITS + sizeof "1e-9223372036854775808"];
     size_t count = number_digit_count(&number);
@@ -115,27 +114,62 @@ GENERAL_PATH struct encoded write_nearest(const struct converter *converter, str
     return floating_write(converter, number.negative ? -value : value, out);
 }
 
-FAST_PATH struct encoded encode(const struct converter *converter, size_t size, struct slice text,
-                                uint8_t *out)
+/* Writes `number`, which has at most DIGITS_IN_64_BITS digits, unless it is in doubt. Zeros may lead. */
+FAST_PATH bool write_quickly(const struct converter *converter, size_t size, const struct number *number,
+                             uint8_t *out, struct encoded *written)
+{
+    uint64_t digits =
+        digits_value(number->whole.data, number->whole.size) * digits_powers[number->fraction.size] +
+        digits_value(number->fraction.data, number->fraction.size);
+    uint64_t bits = 0;
+
+    if (digits != 0 && !round_quickly(digits, number->exponent, size, &bits))
+        return false;
+    *written = value_write_word(converter, bits | (uint64_t)number->negative << (8 * size - 1), out);
+    return true;
+}
+
+GENERAL_PATH struct encoded encode_any(const struct converter *converter, struct slice text, uint8_t *out)
 {
     struct number number;
-    uint64_t bits = 0;
+    struct encoded written;
 
     text = value_trim(text);
     if (text.size == 0)
         return converter_encode_null(converter, out);
     if (!number_scan(text, converter->decimal_point, &number))
         return value_fault(number_fault(text));
-    if (number_digit_count(&number) > DIGITS_IN_64_BITS)
-        return write_nearest(converter, number, out);
+    if (number_digit_count(&number) <= DIGITS_IN_64_BITS &&
+        write_quickly(converter, converter->layout.size, &number, out, &written))
+        return written;
+    return write_nearest(converter, number, out);
+}
 
-    uint64_t digits =
-        digits_value(number.whole.data, number.whole.size) * digits_powers[number.fraction.size] +
-        digits_value(number.fraction.data, number.fraction.size);
+/* Like number_scan, for few digits and no blanks. It leaves the leading zeros. */
+FAST_PATH bool scan_short(struct slice text, uint8_t decimal_point, struct number *number)
+{
+    if (text.size - 1 >= 2 * VECTOR_SIZE)
+        return false;
+    number->negative = number_take_sign(&text);
 
-    if (digits != 0 && !round_quickly(digits, number.exponent, size, &bits))
-        return write_nearest(converter, number, out);
-    return value_write_word(converter, bits | (uint64_t)number.negative << (8 * size - 1), out);
+    struct number_shape shape = number_measure(text, 2, decimal_point);
+
+    number->whole = (struct slice){text.data, shape.whole};
+    number->fraction = (struct slice){text.data + shape.whole + 1, shape.fraction};
+    return number_digit_count(number) - 1 < DIGITS_IN_64_BITS &&
+           number_scan_exponent(slice_after(text, shape.size), number);
+}
+
+FAST_PATH struct encoded encode(const struct converter *converter, size_t size, struct slice text,
+                                uint8_t *out)
+{
+    struct number number;
+    struct encoded written;
+
+    if (UNLIKELY(!scan_short(text, converter->decimal_point, &number) ||
+                 !write_quickly(converter, size, &number, out, &written)))
+        return encode_any(converter, text, out);
+    return written;
 }
 
 static struct encoded encode_real(const struct converter *converter, struct slice text, uint8_t *out)

@@ -32,7 +32,7 @@ void frame_prepare(struct converter *converter)
             converter->layout.framing == WIRE_LONG_SIZED ? VARIANT_CAPACITY : LARGE_VALUE_CAPACITY;
 }
 
-uint8_t *frame_write_prefix(const struct converter *converter, size_t size, uint8_t *out)
+inline uint8_t *frame_write_prefix(const struct converter *converter, size_t size, uint8_t *out)
 {
     switch (converter->layout.framing) {
     case WIRE_CHUNKED:
@@ -51,7 +51,7 @@ uint8_t *frame_write_prefix(const struct converter *converter, size_t size, uint
 }
 
 /* A chunk of no bytes ends the chunks, so an empty value has had its end already. */
-uint8_t *frame_write_suffix(const struct converter *converter, size_t size, uint8_t *out)
+inline uint8_t *frame_write_suffix(const struct converter *converter, size_t size, uint8_t *out)
 {
     return converter->layout.framing == WIRE_CHUNKED && size > 0 ? bytes_store(out, 0, sizeof(uint32_t))
                                                                  : out;

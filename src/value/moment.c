@@ -110,25 +110,16 @@ static uint64_t unit_of(const struct converter *converter)
     return digits_powers[MOMENT_FRACTION_DIGITS - converter->scale];
 }
 
-struct encoded moment_write(const struct converter *converter, const struct moment *moment, uint8_t *out)
+struct encoded moment_write_exact(const struct converter *converter, uint32_t days, uint64_t time, int offset,
+                                  uint8_t *out)
 {
     enum sql_type type = converter->column->type;
-    uint32_t days = 0;
-
-    if (type != SQL_TIME && !moment_count_days(moment->year, moment->month, moment->day, &days))
-        return value_fault(VALUE_NO_SUCH_DATE);
-    if (!is_on_the_clock(moment))
-        return value_fault(VALUE_NO_SUCH_TIME);
-    if (moment->offset != 0 && type != SQL_DATETIMEOFFSET)
-        return value_fault(VALUE_LOSES_OFFSET);
-
-    uint64_t time =
-        moment_count_seconds(moment->hour, moment->minute, moment->second) * PICOSECONDS_PER_SECOND +
-        moment->picoseconds;
     uint64_t unit = unit_of(converter);
     bool rounds = time % unit != 0;
     struct encoded written;
 
+    if (offset != 0 && type != SQL_DATETIMEOFFSET)
+        return value_fault(VALUE_LOSES_OFFSET);
     if (rounds && !converter->round)
         return value_fault(type == SQL_SMALLDATETIME ? VALUE_LOSES_SECONDS : VALUE_TOO_PRECISE);
     if (type == SQL_DATETIME)
@@ -136,8 +127,22 @@ struct encoded moment_write(const struct converter *converter, const struct mome
     else if (type == SQL_SMALLDATETIME)
         written = write_smalldatetime(converter, days, nearest_tick(time, PICOSECONDS_PER_SECOND), out);
     else
-        written = write_in_units(converter, days, time, unit, moment->offset, out);
+        written = write_in_units(converter, days, time, unit, offset, out);
     if (rounds && written.status == VALUE_OK)
         written.status = VALUE_ROUNDED;
     return written;
+}
+
+struct encoded moment_write(const struct converter *converter, const struct moment *moment, uint8_t *out)
+{
+    uint64_t seconds = moment_count_seconds(moment->hour, moment->minute, moment->second);
+    uint32_t days = 0;
+
+    if (converter->column->type != SQL_TIME &&
+        !moment_count_days(moment->year, moment->month, moment->day, &days))
+        return value_fault(VALUE_NO_SUCH_DATE);
+    if (!is_on_the_clock(moment))
+        return value_fault(VALUE_NO_SUCH_TIME);
+    return moment_write_exact(converter, days, seconds * PICOSECONDS_PER_SECOND + moment->picoseconds,
+                              moment->offset, out);
 }

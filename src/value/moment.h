@@ -59,8 +59,11 @@ static inline unsigned moment_count_seconds(unsigned hour, unsigned minute, unsi
 /* Checks `moment` and writes it to a column of any date or time type. */
 struct encoded moment_write(const struct converter *converter, const struct moment *moment, uint8_t *out);
 
-/* The later steps of moment_write, for a valid day and a time of day below 24:00 in units of the converter's
- * scale. */
+/* The same for a valid day and a `time` of day in picoseconds, up to 24:00. */
+struct encoded moment_write_exact(const struct converter *converter, uint32_t days, uint64_t time, int offset,
+                                  uint8_t *out);
+
+/* The last steps, for a time of day below 24:00 in units of the converter's scale. */
 struct encoded moment_write_datetime(const struct converter *converter, uint32_t days, uint64_t units,
                                      uint8_t *out);
 struct encoded moment_write_datetimeoffset(const struct converter *converter, uint32_t days, uint64_t units,

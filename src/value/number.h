@@ -34,24 +34,47 @@ FAST_PATH bool number_take_sign(struct slice *text)
     return first == '-';
 }
 
-/* Reads what follows the E. */
-FAST_PATH bool number_scan_exponent(struct slice text, int64_t *exponent)
-{
-    if (text.size == 0)
-        return false;
+/* Where the digits at the front of unsigned text lie. */
+struct number_shape {
+    size_t whole;    /* digits before the point */
+    size_t fraction; /* digits after it */
+    size_t size;     /* with the point, if there is one */
+};
 
-    bool negative = number_take_sign(&text);
+/* For the fast paths: `text` lies within `vectors` vectors, at most three. */
+FAST_PATH struct number_shape number_measure(struct slice text, size_t vectors, uint8_t decimal_point)
+{
+    uint64_t stops = ~digits_bits_across(text.data, vectors, '9') | UINT64_MAX << text.size;
+    size_t whole = vector_first(stops);
+    size_t end = vector_first(stops & (stops - 1));
+
+    if (whole == text.size || text.data[whole] != decimal_point)
+        return (struct number_shape){whole, 0, whole};
+    return (struct number_shape){whole, end - whole - 1, end};
+}
+
+/* Sets the exponent of a number whose fraction is known, from the rest of its text. */
+FAST_PATH bool number_scan_exponent(struct slice rest, struct number *number)
+{
+    number->exponent = -(int64_t)number->fraction.size;
+    if (rest.size == 0)
+        return true;
+    if (rest.size == 1 || (rest.data[0] | ('a' - 'A')) != 'e')
+        return false;
+    rest = slice_after(rest, 1);
+
+    int64_t sign = number_take_sign(&rest) ? -1 : 1;
     int64_t value = 0;
 
-    for (size_t i = 0; i < text.size; i++) {
-        if (!digits_include(text.data[i]))
+    for (size_t i = 0; i < rest.size; i++) {
+        if (!digits_include(rest.data[i]))
             return false;
         /* Past the length of any text, no run of zeros can bring the number back into range. */
         if (value < INT64_MAX / 100)
-            value = value * 10 + (text.data[i] - '0');
+            value = value * 10 + (rest.data[i] - '0');
     }
-    *exponent = negative ? -value : value;
-    return text.size > 0;
+    number->exponent += sign * value;
+    return rest.size > 0;
 }
 
 /* `text` is trimmed and not empty. */
@@ -59,22 +82,14 @@ FAST_PATH bool number_scan(struct slice text, uint8_t decimal_point, struct numb
 {
     number->negative = number_take_sign(&text);
 
-    struct slice whole = digits_take(&text, '9');
-    struct slice fraction = {text.data, 0};
-
-    if (value_take_byte(&text, decimal_point))
-        fraction = digits_take(&text, '9');
-    if (whole.size + fraction.size == 0)
+    number->whole = digits_take(&text, '9');
+    number->fraction =
+        value_take_byte(&text, decimal_point) ? digits_take(&text, '9') : (struct slice){text.data, 0};
+    if (number_digit_count(number) == 0 || !number_scan_exponent(text, number))
         return false;
-    number->exponent = 0;
-    if (text.size > 0 && !(value_take_word(&text, "e") && number_scan_exponent(text, &number->exponent)))
-        return false;
-    number->exponent -= (int64_t)fraction.size;
-    digits_take(&whole, '0');
-    if (whole.size == 0)
-        digits_take(&fraction, '0');
-    number->whole = whole;
-    number->fraction = fraction;
+    digits_take(&number->whole, '0');
+    if (number->whole.size == 0)
+        digits_take(&number->fraction, '0');
     return true;
 }
 

@@ -27,7 +27,7 @@ enum field {
 static const struct {
     char letter;
     uint8_t shortest, longest;
-    enum field field;
+    uint8_t field;
     uint8_t digits; /* the most that it takes; 0 for the length of the run */
 } runs[] = {
     {'y', 4, 4, FIELD_YEAR, 4},
@@ -79,7 +79,7 @@ static size_t compile_element(const char *format, struct pattern_element *elemen
         length++;
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         if (runs[i].letter == letter && length >= runs[i].shortest && length <= runs[i].longest) {
-            element->field = (uint8_t)runs[i].field;
+            element->field = runs[i].field;
             element->least_digits = (uint8_t)length;
             element->most_digits = runs[i].digits ? runs[i].digits : (uint8_t)length;
             return length;
@@ -316,13 +316,11 @@ static void set_moment(struct moment *moment, const struct reading *reading)
     moment->picoseconds = reading->picoseconds;
 }
 
-bool pattern_take(const struct pattern *pattern, struct slice *text, struct moment *moment)
+bool pattern_take_elements(const struct pattern *pattern, struct slice *text, struct moment *moment)
 {
     struct reading reading = {0};
     struct slice rest = *text;
 
-    if (pattern->count == 0)
-        return false;
     for (unsigned i = 0; i < pattern->count; i++) {
         struct pattern_element element = pattern->elements[i];
 

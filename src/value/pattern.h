@@ -37,7 +37,13 @@ bool pattern_contradicts(const struct pattern *left, const struct pattern *right
 
 /* Takes what matches off the front of `text` and sets those parts of `moment`. Changes neither if it fails.
  */
-bool pattern_take(const struct pattern *pattern, struct slice *text, struct moment *moment);
+bool pattern_take_elements(const struct pattern *pattern, struct slice *text, struct moment *moment);
+
+/* The same, for what may be no pattern. */
+static inline bool pattern_take(const struct pattern *pattern, struct slice *text, struct moment *moment)
+{
+    return pattern->count > 0 && pattern_take_elements(pattern, text, moment);
+}
 
 /* Single elements, for spellings that no one pattern describes. */
 bool pattern_take_number(struct slice *text, size_t least_digits, size_t most_digits, unsigned *number);

@@ -161,6 +161,7 @@ static bool looks_like_offset(struct slice text)
 static bool read_date_and_time(const struct moment_formats *formats, const struct pattern *date,
                                struct slice text, struct moment *moment)
 {
+    static const char joints[] = {'T', 't', '-', ','};
     struct slice whole = text;
 
     *moment = (struct moment){0};
@@ -173,7 +174,7 @@ static bool read_date_and_time(const struct moment_formats *formats, const struc
         return digits_take(&whole, '9').size == strlen("yyyymmddhhmmss") && read_time(formats, text, moment);
     if (looks_like_offset(text))
         return false;
-    return (value_is_blank(text.data[0]) || memchr("Tt-,", text.data[0], 4)) &&
+    return (value_is_blank(text.data[0]) || memchr(joints, text.data[0], sizeof joints)) &&
            read_time(formats, value_skip_blanks(slice_after(text, 1)), moment);
 }
 

@@ -44,7 +44,7 @@ FAST_PATH bool read_iso_date(const uint8_t *text, uint32_t *days)
 }
 
 /* Takes hh:mm:ss or hh.mm.ss and a fraction that the scale holds, in units of that scale. */
-FAST_PATH bool take_time(const struct converter *converter, struct slice *text, uint64_t *units)
+FAST_PATH bool take_time(struct slice *text, size_t scale, uint64_t *units)
 {
     const uint64_t separators = 0x0000FF0000FF0000;
     uint64_t marks = bytes_load(text->data, CLOCK_SIZE) & separators;
@@ -53,7 +53,6 @@ FAST_PATH bool take_time(const struct converter *converter, struct slice *text, 
     unsigned hour = byte_at(pairs, 0);
     unsigned minute = byte_at(pairs, 3);
     unsigned second = byte_at(pairs, 6);
-    size_t scale = converter->scale;
 
     if (text->size < CLOCK_SIZE ||
         (marks != (EACH_BYTE(':') & separators) && marks != (EACH_BYTE('.') & separators)))
@@ -75,7 +74,7 @@ FAST_PATH bool take_time(const struct converter *converter, struct slice *text, 
     if (count == 0 || count > MOMENT_FRACTION_DIGITS ||
         (count > kept && vector_first(~digits_bits(text->data + kept, '0')) < count - kept))
         return false;
-    *units += digits_join(digits_align(digits_load(text->data), kept)) * digits_powers[scale - kept];
+    *units += digits_value(text->data, kept) * digits_powers[scale - kept];
     *text = slice_after(*text, count);
     return true;
 }
@@ -88,8 +87,7 @@ FAST_PATH bool read_date(struct slice text, uint32_t *days)
 }
 
 /* Takes a date and a time, or a date that is all of the text. */
-FAST_PATH bool take_timestamp(const struct converter *converter, struct slice *text, uint32_t *days,
-                              uint64_t *units)
+FAST_PATH bool take_timestamp(struct slice *text, size_t scale, uint32_t *days, uint64_t *units)
 {
     if (text->size <= ISO_DATE_SIZE) {
         struct slice date = *text;
@@ -104,7 +102,7 @@ FAST_PATH bool take_timestamp(const struct converter *converter, struct slice *t
     if ((separator != ' ' && separator != '-' && separator != 'T') || !read_iso_date(text->data, days))
         return false;
     *text = slice_after(*text, ISO_DATE_SIZE + 1);
-    return take_time(converter, text, units);
+    return take_time(text, scale, units);
 }
 
 /* Whether nothing is left but perhaps the Z of UTC. */
@@ -113,12 +111,27 @@ FAST_PATH bool is_finished(struct slice rest)
     return rest.size == 0 || (rest.size == 1 && rest.data[0] == 'Z');
 }
 
+/* Between the fast paths and the general one: the same spellings, but with digits that the column may lack.
+ */
+GENERAL_PATH struct encoded encode_iso(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    struct slice rest = text;
+    uint32_t days;
+    uint64_t time;
+    int offset = 0;
+
+    if (!take_timestamp(&rest, MOMENT_FRACTION_DIGITS, &days, &time) ||
+        (rest.size > 0 && !spelling_read_offset(rest, &offset)))
+        return encode_any(converter, text, out);
+    return moment_write_exact(converter, days, time, offset, out);
+}
+
 static struct encoded encode_date(const struct converter *converter, struct slice text, uint8_t *out)
 {
     uint32_t days;
 
     if (UNLIKELY(!read_date(text, &days)))
-        return encode_any(converter, text, out);
+        return encode_iso(converter, text, out);
     bytes_store(out, days << 8 | WIRE_DATE_SIZE, sizeof days);
     return (struct encoded){out + 1 + WIRE_DATE_SIZE, VALUE_OK};
 }
@@ -128,7 +141,7 @@ static struct encoded encode_time(const struct converter *converter, struct slic
     struct slice rest = text;
     uint64_t units;
 
-    if (UNLIKELY(!take_time(converter, &rest, &units) || !is_finished(rest)))
+    if (UNLIKELY(!take_time(&rest, converter->scale, &units) || !is_finished(rest)))
         return encode_any(converter, text, out);
     return value_write_word(converter, units, out);
 }
@@ -143,8 +156,8 @@ FAST_PATH struct encoded encode_timestamp(const struct converter *converter, tim
     uint32_t days;
     uint64_t units;
 
-    if (UNLIKELY(!take_timestamp(converter, &rest, &days, &units) || !is_finished(rest)))
-        return encode_any(converter, text, out);
+    if (UNLIKELY(!take_timestamp(&rest, converter->scale, &days, &units) || !is_finished(rest)))
+        return encode_iso(converter, text, out);
     return write(converter, days, units, out);
 }
 
@@ -166,15 +179,16 @@ static struct encoded encode_datetimeoffset(const struct converter *converter, s
     uint64_t units;
     int offset;
 
-    if (UNLIKELY(!take_timestamp(converter, &rest, &days, &units) || !spelling_read_offset(rest, &offset)))
-        return encode_any(converter, text, out);
+    if (UNLIKELY(!take_timestamp(&rest, converter->scale, &days, &units) ||
+                 !spelling_read_offset(rest, &offset)))
+        return encode_iso(converter, text, out);
     return moment_write_datetimeoffset(converter, days, units, offset, out);
 }
 
 static value_encoder *const encoders[] = {
     [SQL_DATE] = encode_date,           [SQL_TIME] = encode_time,
     [SQL_DATETIME2] = encode_datetime2, [SQL_DATETIMEOFFSET] = encode_datetimeoffset,
-    [SQL_SMALLDATETIME] = encode_any,   [SQL_DATETIME] = encode_datetime,
+    [SQL_SMALLDATETIME] = encode_iso,   [SQL_DATETIME] = encode_datetime,
 };
 
 bool temporal_prepare(struct converter *converter, const struct value_options *options, struct error *error)

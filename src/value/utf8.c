@@ -1,146 +1,81 @@
-/* Text is taken in runs of ordinary characters, which have one to three bytes and are checked and decoded all
- * at once. Whatever ends a run early is decoded alone by libunistring. */
+/* Text is taken in runs, a vector at a time. Whatever ends a run is decoded alone by libunistring. */
 #include "value/utf8.h"
 
 #include <unistr.h>
 
-#include "value/digits.h"
+#include "value/utf8_avx2.h"
 
-#define FIRST_CONTINUATION 0x80
-#define FIRST_LEAD 0xC0
-#define FIRST_LEAD_OF_THREE 0xE0
 #define FIRST_LEAD_OF_FOUR 0xF0
-#define UNIT_SIZE sizeof(uint16_t)
 #define PIECE_SIZE KIB
+#define UNITS_PER_STEP 8
 
-struct run {
-    size_t starts; /* the characters start in this many bytes, at most a vector */
-    size_t size;   /* with the rest of the last character */
-    bool valid;
-};
-
-FAST_PATH vector continuations(vector bytes)
+/* Runs of ASCII, which any processor can take. */
+FAST_PATH struct utf8_run take_ascii(struct slice text, size_t unit_size, uint8_t *out)
 {
-    return (vector)((bytes & FIRST_LEAD) == FIRST_CONTINUATION);
+    size_t size = 0;
+    unsigned others;
+
+    for (; (others = utf8_copy_ascii(text.data + size, unit_size, out + size * unit_size)) == 0;
+         size += VECTOR_SIZE) {
+        if (size + VECTOR_SIZE >= text.size)
+            break;
+    }
+    size += vector_first(others | 1U << VECTOR_SIZE);
+    size = size < text.size ? size : text.size;
+    return (struct utf8_run){text.data + size, out + size * unit_size};
 }
 
-/* The starts of marks of damage, of characters of four bytes, of overlong forms and of surrogates. */
-FAST_PATH vector unusual_starts(vector first, vector second)
+static struct utf8_run copy_ascii(struct slice text, uint8_t *out)
 {
-    vector low_second = (vector)((second & 0x20) == 0);
-
-    return (vector)(first == UTF8_SUBSTITUTE) | ((vector)(first == 0xEF) & (vector)(second == 0xBF)) |
-           (vector)(first >= FIRST_LEAD_OF_FOUR) | (vector)((first & 0xFE) == FIRST_LEAD) |
-           ((vector)(first == FIRST_LEAD_OF_THREE) & low_second) | ((vector)(first == 0xED) & ~low_second);
+    return take_ascii(text, 1, out);
 }
 
-FAST_PATH struct run find_run(struct slice text)
+static struct utf8_run widen_ascii(struct slice text, uint8_t *out)
 {
-    vector first = vector_load(text.data);
-    size_t limit = text.size < VECTOR_SIZE ? text.size : VECTOR_SIZE;
-    size_t starts =
-        vector_first(vector_bits(unusual_starts(first, vector_load(text.data + 1))) | 1U << limit);
-    unsigned within = (1U << starts) - 1;
-    unsigned expected = (vector_bits((vector)(first >= FIRST_LEAD)) & within) << 1 |
-                        (vector_bits((vector)(first >= FIRST_LEAD_OF_THREE)) & within) << 2;
-    unsigned found =
-        vector_bits(continuations(first)) | vector_bits(continuations(vector_load(text.data + 2))) << 2;
-    size_t size = starts + vector_first(~(expected >> starts));
-
-    return (struct run){starts, size, size <= text.size && (found & ((1U << size) - 1)) == expected};
-}
-
-/* Decodes a character at every byte, then moves each unit to its place. The unit of a continuation byte lands
- * where the next character overwrites it. */
-FAST_PATH uint8_t *write_run(const uint8_t *text, struct run run, uint8_t *out)
-{
-    vector first = vector_load(text);
-    vector second = vector_load(text + 1);
-    vector is_ascii = (vector)(first < FIRST_CONTINUATION);
-    vector has_three = (vector)(first >= FIRST_LEAD_OF_THREE);
-    vector middle = vector_select(has_three, second, first);
-    vector last = vector_select(has_three, vector_load(text + 2), second);
-    vector_words sizes = (vector_words)(~continuations(first) & UNIT_SIZE);
-    uint64_t early_ends = sizes[0] * EACH_BYTE(1);
-    uint8_t places[VECTOR_SIZE + 1] = {0};
-    uint8_t units[VECTOR_SIZE * UNIT_SIZE];
-
-    vector_store_units(units, vector_select(is_ascii, first, middle << 6 | (last & 0x3F)),
-                       ~is_ascii & ((middle >> 2 & 0x0F) | (has_three & first << 4)));
-    bytes_store(places + 1, early_ends, sizeof early_ends);
-    bytes_store(places + 1 + sizeof early_ends, (sizes[1] + (early_ends >> 56)) * EACH_BYTE(1),
-                sizeof early_ends);
-#pragma GCC unroll 16
-    for (size_t i = 0; i < VECTOR_SIZE; i++)
-        memcpy(out + places[i], units + i * UNIT_SIZE, UNIT_SIZE);
-    return out + places[run.starts];
+    return take_ascii(text, UTF16_UNIT_SIZE, out);
 }
 
 /* Converts one character, and returns false if it is not valid. */
-static bool take_character(struct slice *text, size_t unit_size, struct encoded *result)
+FAST_PATH bool take_character(struct slice *text, size_t unit_size, struct encoded *result)
 {
     ucs4_t character;
     int size = u8_mbtoucr(&character, text->data, text->size);
-    uint16_t units[2];
+    uint16_t units[2] = {0};
 
     if (size < 0)
         return false;
     if (character == UTF8_SUBSTITUTE || character == UTF8_REPLACEMENT)
         result->status = VALUE_DAMAGED;
-    memcpy(result->end, text->data, UTF8_MOST_BYTES);
-    if (unit_size == UNIT_SIZE) {
+    if (unit_size == UTF16_UNIT_SIZE) {
         size_t count = (size_t)u16_uctomb(units, character, COUNT_OF(units));
 
-        memcpy(result->end, units, sizeof units);
-        result->end += count * UNIT_SIZE;
+        bytes_store(result->end, units[0] | (uint32_t)units[1] << 16, sizeof units);
+        result->end += count * UTF16_UNIT_SIZE;
     } else {
+        memcpy(result->end, text->data, UTF8_MOST_BYTES);
         result->end += size;
     }
     *text = slice_after(*text, (size_t)size);
     return true;
 }
 
-/* Copies the plain ASCII at the front of `text`, in whole vectors or to its end. */
-FAST_PATH uint8_t *take_ascii(struct slice *text, size_t unit_size, uint8_t *out)
-{
-    for (;;) {
-        unsigned others = utf8_copy_ascii(text->data, unit_size, out);
-        size_t size = text->size;
-
-        if (size <= VECTOR_SIZE && (others & ((1U << size) - 1)) == 0) {
-            *text = slice_after(*text, size);
-            return out + size * unit_size;
-        }
-        if (others != 0)
-            return out;
-        *text = slice_after(*text, VECTOR_SIZE);
-        out += VECTOR_SIZE * unit_size;
-    }
-}
-
 FAST_PATH struct encoded convert(struct slice text, size_t unit_size, uint8_t *out)
 {
+    utf8_run_taker *take_run = utf8_avx2_run_taker(unit_size);
     struct encoded result = {out, VALUE_OK};
 
+    if (!take_run)
+        take_run = unit_size == 1 ? copy_ascii : widen_ascii;
     for (;;) {
-        result.end = take_ascii(&text, unit_size, result.end);
-        if (text.size == 0)
-            return result;
+        struct utf8_run run = take_run(text, result.end);
 
-        struct run run = find_run(text);
-
-        if (!run.valid)
+        if (!run.text_end)
             return value_fault(VALUE_NOT_UTF8);
-        if (unit_size == UNIT_SIZE) {
-            result.end = write_run(text.data, run, result.end);
-        } else {
-            memcpy(result.end, text.data, 2 * VECTOR_SIZE);
-            result.end += run.size;
-        }
-        text = slice_after(text, run.size);
+        result.end = run.out_end;
+        text = slice_after(text, (size_t)(run.text_end - text.data));
         if (text.size == 0)
             return result;
-        if (run.starts < VECTOR_SIZE && !take_character(&text, unit_size, &result))
+        if (!take_character(&text, unit_size, &result))
             return value_fault(VALUE_NOT_UTF8);
     }
 }
@@ -152,15 +87,32 @@ struct encoded utf8_copy(struct slice text, uint8_t *out)
 
 struct encoded utf8_to_utf16(struct slice text, uint8_t *out)
 {
-    return convert(text, UNIT_SIZE, out);
+    return convert(text, UTF16_UNIT_SIZE, out);
 }
 
-/* Returns NULL if the page lacks one of the characters. */
-static uint8_t *write_codes(const struct code_page *page, const uint8_t *units, const uint8_t *end,
-                            uint8_t *out)
+/* These two return NULL if the page lacks one of the characters. */
+static uint8_t *write_single_bytes(const struct code_page *page, uint16_t *units, size_t count, uint8_t *out)
 {
-    for (; units < end; units += UNIT_SIZE) {
-        uint16_t code = page->codes[bytes_load(units, UNIT_SIZE)];
+    unsigned all_codes = 0;
+
+    memset(units + count, 0, UNITS_PER_STEP * sizeof *units);
+    for (size_t step = 0; step < count; step += UNITS_PER_STEP) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < UNITS_PER_STEP; i++) {
+            unsigned code = page->codes[units[step + i]];
+
+            all_codes |= code;
+            out[step + i] = (uint8_t)code;
+        }
+    }
+    return all_codes == CODE_PAGE_MISSING ? NULL : out + count;
+}
+
+static uint8_t *write_double_bytes(const struct code_page *page, const uint16_t *units, size_t count,
+                                   uint8_t *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint16_t code = page->codes[units[i]];
 
         if (code == CODE_PAGE_MISSING)
             return NULL;
@@ -170,24 +122,32 @@ static uint8_t *write_codes(const struct code_page *page, const uint8_t *units, 
     return out;
 }
 
+/* Goes by way of UTF-16, a piece at a time. Long runs of ASCII are copied. */
 struct encoded utf8_to_code_page(const struct code_page *page, struct slice text, uint8_t *out)
 {
     enum value_status status = VALUE_OK;
-    uint8_t units[PIECE_SIZE * UNIT_SIZE + SLICE_PADDING];
+    uint16_t units[PIECE_SIZE + SLICE_PADDING];
 
-    for (out = take_ascii(&text, 1, out); text.size > 0; out = take_ascii(&text, 1, out)) {
-        struct slice piece = text;
+    while (text.size > 0) {
+        struct utf8_run ascii = copy_ascii(text, out);
+        struct slice piece = text = slice_after(text, (size_t)(ascii.text_end - text.data));
 
+        if (piece.size == 0)
+            return (struct encoded){ascii.out_end, status};
         if (piece.size > PIECE_SIZE)
             piece.size = utf8_whole_characters((struct slice){text.data, PIECE_SIZE});
 
-        struct encoded wide = utf8_to_utf16(piece, units);
+        struct encoded wide = utf8_to_utf16(piece, (uint8_t *)units);
 
         if (value_is_fault(wide.status))
             return wide;
         if (wide.status == VALUE_DAMAGED)
             status = VALUE_DAMAGED;
-        out = write_codes(page, units, wide.end, out);
+
+        size_t count = (size_t)(wide.end - (uint8_t *)units) / sizeof *units;
+
+        out = page->double_byte ? write_double_bytes(page, units, count, ascii.out_end)
+                                : write_single_bytes(page, units, count, ascii.out_end);
         if (!out)
             return value_fault(VALUE_NOT_IN_CODE_PAGE);
         text = slice_after(text, piece.size);
@@ -197,7 +157,7 @@ struct encoded utf8_to_code_page(const struct code_page *page, struct slice text
 
 size_t utf8_whole_characters(struct slice text)
 {
-    static const uint8_t first_unfinished[] = {FIRST_LEAD, FIRST_LEAD_OF_THREE, FIRST_LEAD_OF_FOUR};
+    static const uint8_t first_unfinished[] = {UTF8_FIRST_LEAD, UTF8_FIRST_LEAD_OF_THREE, FIRST_LEAD_OF_FOUR};
 
     for (size_t back = 1; back <= COUNT_OF(first_unfinished) && back <= text.size; back++) {
         if (text.data[text.size - back] >= first_unfinished[back - 1])

@@ -16,6 +16,20 @@
 #define UTF8_MOST_BYTES 4          /* of one character */
 #define UTF8_MOST_BYTES_PER_UNIT 3 /* of text for one UTF-16 unit */
 
+#define UTF8_FIRST_LEAD 0xC0
+#define UTF8_FIRST_LEAD_OF_THREE 0xE0
+#define UTF16_UNIT_SIZE sizeof(uint16_t)
+
+/* Where a run stopped, always between characters and before any mark of damage. `text_end` is NULL if the
+ * text proved invalid. */
+struct utf8_run {
+    const uint8_t *text_end;
+    uint8_t *out_end;
+};
+
+/* Converts as much of the front of `text` as it can do quickly, which may be nothing. */
+typedef struct utf8_run utf8_run_taker(struct slice text, uint8_t *out);
+
 struct encoded utf8_copy(struct slice text, uint8_t *out);
 struct encoded utf8_to_utf16(struct slice text, uint8_t *out);
 struct encoded utf8_to_code_page(const struct code_page *page, struct slice text, uint8_t *out);
@@ -32,7 +46,7 @@ FAST_PATH unsigned utf8_copy_ascii(const uint8_t *text, size_t unit_size, uint8_
     if (unit_size == 1)
         vector_store(out, bytes);
     else
-        vector_store_units(out, bytes, (vector){0});
+        vector_store_widened(out, bytes);
     return vector_bits(bytes | (vector)(bytes == UTF8_SUBSTITUTE));
 }
 

@@ -31,12 +31,10 @@ static inline void vector_store(uint8_t *to, vector bytes)
 /* The lanes that hold a byte from `first` to `last`. */
 static inline vector vector_between(vector bytes, uint8_t first, uint8_t last)
 {
-    return (vector)((vector)(bytes - first) <= (uint8_t)(last - first));
-}
+    typedef int8_t signed_bytes __attribute__((vector_size(VECTOR_SIZE)));
 
-static inline vector vector_select(vector condition, vector chosen, vector otherwise)
-{
-    return (chosen & condition) | (otherwise & ~condition);
+    /* SSE2 compares only signed bytes, so the range is moved to start at the least of them. */
+    return (vector)((signed_bytes)(bytes + (uint8_t)(0x80 - first)) < (int8_t)(INT8_MIN + last - first + 1));
 }
 
 /* Bit n is the high bit of lane n. */
@@ -51,17 +49,17 @@ static inline unsigned vector_bits(vector bytes)
 #endif
 }
 
-/* Writes sixteen 16-bit units, given their low and their high bytes. */
-static inline void vector_store_units(uint8_t *to, vector low, vector high)
+/* Writes each byte as a 16-bit unit. */
+static inline void vector_store_widened(uint8_t *to, vector bytes)
 {
 #ifdef __SSE2__
-    vector_store(to, (vector)_mm_unpacklo_epi8((__m128i)low, (__m128i)high));
-    vector_store(to + VECTOR_SIZE, (vector)_mm_unpackhi_epi8((__m128i)low, (__m128i)high));
+    vector_store(to, (vector)_mm_unpacklo_epi8((__m128i)bytes, _mm_setzero_si128()));
+    vector_store(to + VECTOR_SIZE, (vector)_mm_unpackhi_epi8((__m128i)bytes, _mm_setzero_si128()));
 #else
     typedef uint16_t units __attribute__((vector_size(2 * VECTOR_SIZE)));
-    units joined = __builtin_convertvector(low, units) | __builtin_convertvector(high, units) << 8;
+    units widened = __builtin_convertvector(bytes, units);
 
-    memcpy(to, &joined, sizeof joined);
+    memcpy(to, &widened, sizeof widened);
 #endif
 }
 

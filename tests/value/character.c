@@ -90,6 +90,7 @@ Test(character, random_text_is_valid_exactly_when_libunistring_says_so)
     struct random random = random_seeded(4);
     struct buffer text = {0};
 
+    buffer_grow(&text, KIB);
     for (int i = 0; i < 40000; i++) {
         struct subject subject;
         size_t size = 0;
