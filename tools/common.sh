@@ -70,16 +70,17 @@ port = $port
 database = $SQLCMDDBNAME
 tds version = 7.4
 client charset = UTF-8
+timeout = 300
 encryption = require
 ca file = $ca_file
 EOF
 }
 
-# sql STATEMENT [TSQL_OPTION...]
-# Runs it on the test server and prints the rows, with tabs between columns.
+# sql STATEMENT [h]
+# Runs it on the test server and prints the rows, with tabs between columns. "h" leaves out the header.
 sql() {
     printf '%s\ngo\n' "$1" |
-        tsql -S testserver -U "$SQLCMDUSER" -P "$SQLCMDPASSWORD" -o fq "${@:2}" 2>"$scratch/sql-messages" ||
+        tsql -S testserver -U "$SQLCMDUSER" -P "$SQLCMDPASSWORD" -o "fq${2:-}" 2>"$scratch/sql-messages" ||
         fail "tsql: $(<"$scratch/sql-messages")"
     # tsql exits with 0 after a statement that failed.
     if grep -Eq 'severity (1[1-9]|2[0-9])' "$scratch/sql-messages"; then
@@ -89,5 +90,5 @@ sql() {
 
 # count_rows TABLE
 count_rows() {
-    sql "SELECT COUNT_BIG(*) FROM $1" -o h
+    sql "SELECT COUNT_BIG(*) FROM $1" h
 }
