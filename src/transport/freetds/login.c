@@ -8,12 +8,10 @@
 
 /* For each step of a login with no limit, so that an abandoned one ends. */
 #define LONGEST_WAIT_SECONDS 3600
-
-* /
 #define TLS_APPLICATION_DATA 0x17
 
-    /* dbopen cannot be interrupted, so it runs apart from its caller and owns all that it uses. */
-    struct attempt {
+/* dbopen cannot be interrupted, so it runs apart from its caller and owns all that it uses. */
+struct attempt {
     struct settings settings;
     LOGINREC *login;
     DBPROCESS *process;
