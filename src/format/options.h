@@ -21,6 +21,8 @@ struct format_options {
     const char *timestamp_format;
     const char *binary; /* "hex" or "raw" */
     const char *lob_folder;
+    const char *lob_encoding; /* of the side data that goes to nchar, nvarchar and ntext columns */
+    const char *skip_lines;   /* a number; "0" also says that no line is a header */
     const char *null_text;
     const char *columns;
     const char *modified_by;

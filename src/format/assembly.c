@@ -1,0 +1,281 @@
+#include "format/assembly.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#define SHOWN_VALUE_SIZE 80
+
+/* In a NOT NULL text column, the empty string is all that an empty field can mean. */
+static struct encoded encode_empty(const struct step *step, uint8_t *out)
+{
+    static const uint8_t nothing[SLICE_PADDING];
+    const struct converter *converter = &step->converter;
+
+    if (step->is_text && !converter->column->nullable)
+        return converter->encode(converter, (struct slice){nothing, 0}, out);
+    return converter_encode_null(converter, out);
+}
+
+static void prepare_empty(struct assembler *assembler, struct step *step)
+{
+    uint8_t *out = buffer_reserve(&assembler->scratch, step->converter.fixed_bound);
+    struct encoded encoded = encode_empty(step, out);
+
+    if (encoded.status == VALUE_OK && encoded.end - out <= STEP_EMPTY_SIZE) {
+        step->empty_size = (uint32_t)(encoded.end - out);
+        memcpy(step->empty, out, step->empty_size);
+    }
+}
+
+bool assembler_open(struct assembler *assembler, const struct columns *table, const struct mapping *mapping,
+                    const struct settings *settings, struct error *error)
+{
+    const char *null_text = settings->options->null_text;
+
+    *assembler = (struct assembler){
+        .settings = settings,
+        .steps = memory_zeroed(mapping->sent_count + 1, sizeof(struct step)),
+        .fixed_bound = 1,
+        .notes = memory_zeroed(mapping->sent_count + 1, sizeof(struct note)),
+        .null_text = slice_of(null_text ? null_text : ""),
+    };
+    decoder_open(&assembler->decoder, &settings->encoding);
+    for (unsigned byte = 0; byte <= UINT8_MAX; byte++)
+        assembler->needs_look[byte] = specifier_may_end_with((uint8_t)byte);
+    if (assembler->null_text.size > 0)
+        assembler->needs_look[assembler->null_text.data[assembler->null_text.size - 1]] =
+            assembler->needs_look[' '] = true;
+
+    for (size_t i = 0; i < mapping->sent_count; i++) {
+        const struct column *column = &table->items[mapping->sent[i]];
+        struct step *step = &assembler->steps[i];
+
+        if (!converter_open(&step->converter, column, &settings->values, error))
+            return false;
+        assembler->step_count++;
+        assembler->fixed_bound += step->converter.fixed_bound;
+        step->field = (uint32_t)mapping->fields[i];
+        step->column = mapping->sent[i];
+        step->is_text = column_is_text(column);
+        step->is_raw = settings->values.raw_binary && column_is_binary(column);
+        prepare_empty(assembler, step);
+    }
+    return true;
+}
+
+void assembler_close(struct assembler *assembler)
+{
+    for (size_t i = 0; i < assembler->step_count; i++) {
+        lob_free(assembler->steps[i].lob);
+        converter_close(&assembler->steps[i].converter);
+    }
+    free(assembler->steps);
+    free(assembler->notes);
+    decoder_close(&assembler->decoder);
+    buffer_free(&assembler->specifier.name);
+    buffer_free(&assembler->scratch);
+    buffer_free(&assembler->reason);
+}
+
+uint8_t *assembler_note(struct assembler *assembler, const struct step *step, struct encoded encoded)
+{
+    if (encoded.status >= VALUE_FIRST_FAULT) {
+        assembler->stop = STOP_VALUE;
+        assembler->stop_status = encoded.status;
+        return NULL;
+    }
+    if (encoded.status != VALUE_OK)
+        assembler->notes[assembler->note_count++] = (struct note){step->column, encoded.status};
+    return encoded.end;
+}
+
+void assembler_tally(struct assembler *assembler, struct row_sink *sink)
+{
+    for (size_t i = 0; i < assembler->note_count; i++) {
+        struct column_tally *tally = &sink->tallies[assembler->notes[i].column];
+
+        tally->rounded += assembler->notes[i].status == VALUE_ROUNDED;
+        tally->damaged += assembler->notes[i].status == VALUE_DAMAGED;
+    }
+    assembler->note_count = 0;
+}
+
+/* Quotes and blanks make a difference only where the text could be a value. */
+static bool spells_null(const struct assembler *assembler, const struct step *step, struct slice text,
+                        bool literal)
+{
+    if (assembler->null_text.size == 0)
+        return false;
+    if (step->is_text || step->is_raw)
+        return !literal && slice_equals(text, assembler->null_text);
+    while (text.size > 0 && text.data[0] == ' ')
+        text = slice_after(text, 1);
+    while (text.size > 0 && text.data[text.size - 1] == ' ')
+        text.size--;
+    return slice_equals(text, assembler->null_text);
+}
+
+static bool is_specifier(struct assembler *assembler, const struct step *step, struct slice text)
+{
+    const struct column *column = step->converter.column;
+    bool any_name = assembler->settings->options->lob_folder && column->max_bytes == COLUMN_UNLIMITED;
+
+    return text.size > 0 && specifier_may_end_with(text.data[text.size - 1]) &&
+           (step->is_text || column_is_binary(column)) &&
+           specifier_read(&assembler->specifier, text, any_name);
+}
+
+uint8_t *assembler_put(struct assembler *assembler, const struct step *step, struct field field, uint8_t *out)
+{
+    const struct converter *converter = &step->converter;
+    struct slice text = field.text;
+
+    assembler->stop_text = text;
+    if (text.size == 0 && !field.literal)
+        return assembler_note(assembler, step, encode_empty(step, out));
+    /* Raw bytes are decoded only to see whether they are a mark rather than a value. */
+    bool decoded = decoder_convert(&assembler->decoder, &text);
+    if (!decoded && !step->is_raw) {
+        assembler->stop = STOP_ENCODING;
+        return NULL;
+    }
+    if (!step->is_raw)
+        assembler->stop_text = text;
+    if (decoded && spells_null(assembler, step, text, field.literal))
+        return assembler_note(assembler, step, converter_encode_null(converter, out));
+    if (decoded && is_specifier(assembler, step, text)) {
+        assembler->stop = STOP_SPECIFIER;
+        return NULL;
+    }
+    return assembler_note(assembler, step, converter->encode(converter, assembler->stop_text, out));
+}
+
+/* Appends one value to `row`, or returns false. */
+static bool append_value(struct assembler *assembler, const struct step *step, struct field field,
+                         struct buffer *row)
+{
+    size_t expansion = assembler->settings->encoding.form == ENCODING_UTF8 ? 1 : DECODER_EXPANSION;
+    uint8_t *out = buffer_reserve(row, converter_bound(&step->converter, field.text.size * expansion));
+    uint8_t *end = assembler_put(assembler, step, field, out);
+
+    if (end)
+        row->size += (size_t)(end - out);
+    return end != NULL;
+}
+
+bool assembler_accepts(struct assembler *assembler, const struct field *fields)
+{
+    for (const struct step *step = assembler->steps; step < assembler->steps + assembler->step_count;
+         step++) {
+        assembler->scratch.size = 0;
+        assembler->note_count = 0;
+        if (!append_value(assembler, step, fields[step->field], &assembler->scratch) &&
+            assembler->stop != STOP_SPECIFIER)
+            return false;
+    }
+    return true;
+}
+
+/* These return the cause of a fault, and append to the reason. */
+static const char *explain_value(struct assembler *assembler, const struct step *step)
+{
+    converter_explain(&step->converter, assembler->stop_text, assembler->stop_status, &assembler->reason);
+    return value_status_cause(assembler->stop_status);
+}
+
+static void append_stop_text(struct assembler *assembler)
+{
+    buffer_append_byte(&assembler->reason, '"');
+    text_append_printable(&assembler->reason, assembler->stop_text, SHOWN_VALUE_SIZE);
+    buffer_append_byte(&assembler->reason, '"');
+}
+
+/* Checks a value in a side file and keeps its place in the row. Returns NULL if it can be sent. */
+static const char *hold_place_for_lob(struct assembler *assembler, struct step *step, struct buffer *row)
+{
+    struct encoded encoded = {0};
+
+    if (!assembler->settings->options->lob_folder) {
+        append_stop_text(assembler);
+        buffer_append_text(&assembler->reason, " points into a side file (--lob-dir names their folder)");
+        return "side file not given";
+    }
+    if (assembler->specifier.null) {
+        uint8_t *out = buffer_reserve(row, step->converter.fixed_bound);
+        uint8_t *end = assembler_note(assembler, step, converter_encode_null(&step->converter, out));
+
+        row->size += end ? (size_t)(end - out) : 0;
+        return end ? NULL : explain_value(assembler, step);
+    }
+    if (!step->lob)
+        step->lob = lob_new(assembler->settings, &step->converter);
+    const char *cause = lob_check(step->lob, &assembler->specifier, &encoded.status, &assembler->reason);
+    if (!cause) {
+        step->lob_place = row->size;
+        assembler_note(assembler, step, encoded);
+    }
+    return cause;
+}
+
+static const char *deal_with_stop(struct assembler *assembler, struct step *step, struct buffer *row)
+{
+    assembler->reason.size = 0;
+    if (assembler->stop == STOP_VALUE)
+        return explain_value(assembler, step);
+    if (assembler->stop == STOP_SPECIFIER)
+        return hold_place_for_lob(assembler, step, row);
+    append_stop_text(assembler);
+    buffer_printf(&assembler->reason, " is not valid %s (--encoding names the file's encoding)",
+                  assembler->settings->encoding.name);
+    return "invalid bytes";
+}
+
+/* Takes the row at `start` back out of the sink, and sends it again with the side files' values in place. */
+static bool send_with_lobs(struct assembler *assembler, struct row_sink *sink, size_t start,
+                           struct error *error)
+{
+    struct buffer *row = &assembler->scratch;
+    size_t sent = 0;
+
+    row->size = 0;
+    buffer_append(row, sink->rows.data + start, sink->rows.size - start);
+    sink->rows.size = start;
+    for (const struct step *step = assembler->steps; step < assembler->steps + assembler->step_count;
+         step++) {
+        if (step->lob_place == 0)
+            continue;
+        buffer_append(&sink->rows, row->data + sent, step->lob_place - start - sent);
+        sent = step->lob_place - start;
+        if (!lob_send(step->lob, sink, error))
+            return false;
+    }
+    buffer_append(&sink->rows, row->data + sent, row->size - sent);
+    return true;
+}
+
+enum outcome assembler_add(struct assembler *assembler, const struct field *fields, struct block record,
+                           struct row_sink *sink, struct error *error)
+{
+    size_t start = sink->rows.size;
+    bool has_lobs = false;
+
+    assembler->note_count = 0;
+    buffer_append_byte(&sink->rows, WIRE_ROW_TOKEN);
+    for (struct step *step = assembler->steps; step < assembler->steps + assembler->step_count; step++) {
+        step->lob_place = 0;
+        if (append_value(assembler, step, fields[step->field], &sink->rows))
+            continue;
+        const char *cause = deal_with_stop(assembler, step, &sink->rows);
+        if (cause) {
+            sink->rows.size = start;
+            return assembler_reject(sink, &(struct reject){record, step->converter.column, step->field + 1,
+                                                           assembler->stop_text, cause,
+                                                           buffer_text(&assembler->reason)});
+        }
+        has_lobs |= step->lob_place > 0;
+    }
+    if (has_lobs && !send_with_lobs(assembler, sink, start, error))
+        return OUTCOME_FAILED;
+    assembler_tally(assembler, sink);
+    return OUTCOME_ROW;
+}

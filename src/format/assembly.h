@@ -1,0 +1,119 @@
+/* From a record's fields to a row: encoding, NULLs, side files, converters, tallies and rejects.
+ *
+ * A format that has split a record calls assembler_add. For speed it may first try to write the row itself,
+ * step by step, and come back to assembler_add if any step declines. An assembler belongs to one thread. */
+#ifndef PARBCP_FORMAT_ASSEMBLY_H
+#define PARBCP_FORMAT_ASSEMBLY_H
+
+#include "format/lob.h"
+#include "format/mapping.h"
+
+struct field {
+    struct slice text; /* in the input's encoding, and padded */
+    bool literal;      /* it was quoted, so it is text even if it is empty or spells --null */
+};
+
+#define STEP_EMPTY_SIZE 16
+
+/* One column of the row. */
+struct step {
+    struct converter converter;
+    uint32_t field;
+    uint32_t empty_size; /* of what an empty field becomes; 0 if that is a fault, or too long */
+    uint8_t empty[STEP_EMPTY_SIZE];
+    size_t column;
+    bool is_text;
+    bool is_raw;
+    struct lob *lob;
+    size_t lob_place; /* where in the row under way a side file's value goes, or 0 */
+};
+
+struct note {
+    size_t column;
+    enum value_status status;
+};
+
+struct assembler {
+    const struct settings *settings;
+    struct step *steps;
+    size_t step_count;
+    size_t fixed_bound;             /* of a row, with its token */
+    bool needs_look[UINT8_MAX + 1]; /* by a field's last byte: it may be --null or a specifier */
+    struct note *notes;             /* tallies of the row under way */
+    size_t note_count;
+
+    struct decoder decoder;
+    struct slice null_text;
+    struct specifier specifier;
+    enum {
+        STOP_VALUE,
+        STOP_ENCODING,
+        STOP_SPECIFIER
+    } stop; /* why a step last declined */
+    enum value_status stop_status;
+    struct slice stop_text;
+    struct buffer scratch;
+    struct buffer reason;
+};
+
+/* The arguments outlive the assembler, which needs assembler_close even after a failure. */
+bool assembler_open(struct assembler *assembler, const struct columns *table, const struct mapping *mapping,
+                    const struct settings *settings, struct error *error);
+void assembler_close(struct assembler *assembler);
+
+enum outcome {
+    OUTCOME_ROW,
+    OUTCOME_REJECTED,
+    OUTCOME_DECLINED, /* the sink did not take the reject */
+    OUTCOME_FAILED,
+};
+
+/* Appends the row to the sink, or rejects `record`. Flushes only while a side file streams. */
+enum outcome assembler_add(struct assembler *assembler, const struct field *fields, struct block record,
+                           struct row_sink *sink, struct error *error);
+
+/* Whether the fields would make a row. Side files are not looked at. */
+bool assembler_accepts(struct assembler *assembler, const struct field *fields);
+
+static inline enum outcome assembler_reject(struct row_sink *sink, const struct reject *reject)
+{
+    return sink->reject(sink, reject) ? OUTCOME_REJECTED : OUTCOME_DECLINED;
+}
+
+/* No row from a record of `size` bytes is longer. */
+static inline size_t assembler_bound(const struct assembler *assembler, size_t size)
+{
+    return assembler->fixed_bound + size * (DECODER_EXPANSION * VALUE_EXPANSION);
+}
+
+/* Writes one value and returns its end, or NULL if it is at fault or lies in a side file. */
+uint8_t *assembler_put(struct assembler *assembler, const struct step *step, struct field field,
+                       uint8_t *out);
+
+/* Takes a converter's result other than VALUE_OK, and returns as assembler_put does. */
+uint8_t *assembler_note(struct assembler *assembler, const struct step *step, struct encoded encoded);
+
+/* The same as assembler_put, for text that is the same in UTF-8. */
+static inline __attribute__((always_inline)) uint8_t *
+assembler_put_plain(struct assembler *assembler, const struct step *step, struct field field, uint8_t *out)
+{
+    if (field.text.size == 0) {
+        if (__builtin_expect(field.literal || step->empty_size == 0, 0))
+            return assembler_put(assembler, step, field, out);
+        memcpy(out, step->empty, STEP_EMPTY_SIZE);
+        return out + step->empty_size;
+    }
+    if (__builtin_expect(assembler->needs_look[field.text.data[field.text.size - 1]], 0))
+        return assembler_put(assembler, step, field, out);
+    struct encoded encoded = step->converter.encode(&step->converter, field.text, out);
+    if (__builtin_expect(encoded.status != VALUE_OK, 0))
+        return assembler_note(assembler, step, encoded);
+    if (!encoded.end)
+        __builtin_unreachable(); /* spares the caller's test */
+    return encoded.end;
+}
+
+/* Adds the notes of a finished row to the tallies. */
+void assembler_tally(struct assembler *assembler, struct row_sink *sink);
+
+#endif

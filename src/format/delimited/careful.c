@@ -1,0 +1,127 @@
+/* One record at a time, with a reason for whatever is wrong with its form. */
+#include <inttypes.h>
+
+#include "format/delimited/fragments.h"
+#include "format/delimited/parser.h"
+
+#define QUOTE_ADVICE "--quote '\"' if quotes enclose values, --no-quote if they are data"
+
+static void name_field(const struct delimited_parser *parser, size_t field, struct reject *reject)
+{
+    const struct delimited *format = parser->format;
+
+    if (field >= format->mapping.field_count)
+        return;
+    reject->field = field + 1;
+    reject->value = parser->splitter.pieces.items[field].text;
+    if (format->mapping.columns[field] != NO_COLUMN)
+        reject->column = &format->table->items[format->mapping.columns[field]];
+}
+
+static bool has_opening_quote(const struct delimited_parser *parser, const struct record *record)
+{
+    const struct pieces *pieces = &parser->splitter.pieces;
+
+    for (size_t i = 0; i < record->piece_count && i < pieces->capacity; i++)
+        if (record_text_opens_quote(&parser->format->dialect, pieces->items[i].text))
+            return true;
+    return false;
+}
+
+static void explain_count(struct delimited_parser *parser, const struct record *record, struct reject *reject)
+{
+    const struct dialect *dialect = &parser->format->dialect;
+    size_t expected = parser->format->mapping.field_count;
+    size_t count = record->piece_count - (dialect->trailing && record->ends_with_empty);
+
+    if (count == expected) {
+        reject->cause = "no trailing delimiter";
+        buffer_append_text(&parser->reason, "the record lacks the delimiter that ends the others");
+    } else {
+        reject->cause = count < expected ? "too few fields" : "too many fields";
+        buffer_printf(&parser->reason, "the record has %zu field%s instead of %zu", count,
+                      count == 1 ? "" : "s", expected);
+    }
+    if (dialect->quoting == QUOTES_UNSEEN && has_opening_quote(parser, record))
+        buffer_append_text(&parser->reason, " (" QUOTE_ADVICE ")");
+    reject->reason = buffer_text(&parser->reason);
+}
+
+static void explain_quotes(const struct delimited_parser *parser, const struct record *record,
+                           struct reject *reject)
+{
+    name_field(parser, record->faulty_piece, reject);
+    if (record->fault == RECORD_UNCLOSED_QUOTE) {
+        reject->cause = "unclosed quote";
+        reject->reason = "the opening quote is never closed (--no-quote if quotes are data)";
+    } else {
+        reject->cause = "stray quote";
+        reject->reason =
+            parser->format->dialect.quoting == QUOTES_DOUBLED
+                ? "text follows a closing quote (--modified-by NODOUBLEDEL if inner quotes are not "
+                  "doubled, --no-quote if quotes are data)"
+                : "text follows the last quote (--no-quote if quotes are data)";
+    }
+}
+
+static const char *ambiguity_of(const struct dialect *dialect, const struct piece *piece)
+{
+    if (dialect->quoting == QUOTES_UNSEEN)
+        return "the value is in quotes, unlike those at the head of the file (" QUOTE_ADVICE ")";
+    if (!piece->quoted)
+        return "inner quotes are not doubled in this file, and the number of fields does not show where this "
+               "value begins";
+    return "two quotes may stand for one or for two, since other values do not double theirs (--modified-by "
+           "NODOUBLEDEL keeps both)";
+}
+
+static bool find_ambiguity(const struct delimited_parser *parser, struct reject *reject)
+{
+    for (size_t i = 0; i < parser->assembler.step_count; i++) {
+        const struct step *step = &parser->assembler.steps[i];
+        const struct piece *piece = &parser->splitter.pieces.items[step->field];
+
+        if (splitter_is_ambiguous(&parser->splitter, piece, step->is_raw)) {
+            name_field(parser, step->field, reject);
+            reject->cause = "ambiguous quotes";
+            reject->reason = ambiguity_of(&parser->format->dialect, piece);
+            return true;
+        }
+    }
+    return false;
+}
+
+enum outcome careful_convert(struct delimited_parser *parser, struct block rest, struct record *record,
+                             struct row_sink *sink, struct error *error)
+{
+    const struct dialect *dialect = &parser->format->dialect;
+    struct splitter *splitter = &parser->splitter;
+
+    splitter_read(splitter, rest.bytes, true, record);
+    if (record->blank)
+        return OUTCOME_REJECTED;
+    struct reject reject = {.record = {record->bytes, rest.start}};
+    parser->reason.size = 0;
+
+    if (fragments_may_follow(dialect, rest.bytes, record)) {
+        if (fragments_gather(splitter, &parser->assembler, rest.bytes, record)) {
+            buffer_printf(&parser->reason,
+                          "lines %" PRIu64 " to %" PRIu64 " may be one record with a line break in a value "
+                          "(put that value in quotes and give --quote, or remove the break)",
+                          rest.start.line, rest.start.line + record->lines - 1);
+            reject.record.bytes = record->bytes;
+            reject.cause = "line break in a value";
+            reject.reason = buffer_text(&parser->reason);
+            return assembler_reject(sink, &reject);
+        }
+        splitter_read(splitter, rest.bytes, true, record);
+    }
+    if (record->fault != RECORD_WHOLE)
+        explain_quotes(parser, record, &reject);
+    else if (!record_fits(dialect, record))
+        explain_count(parser, record, &reject);
+    else if (!find_ambiguity(parser, &reject))
+        return assembler_add(&parser->assembler, splitter_fields(splitter, &parser->assembler), reject.record,
+                             sink, error);
+    return assembler_reject(sink, &reject);
+}

@@ -1,0 +1,240 @@
+#include "format/delimited/choice.h"
+
+#include <unistr.h>
+
+#include "base/text.h"
+
+#define SAMPLE_SIZE (16 * KIB)
+#define GOOD_FIT 0.9 /* with less in the sample, the whole head is looked at */
+#define EBCDIC_NEW_LINE 0x15
+
+/* The first is the one that a tie goes to. */
+static const char *const usual_delimiters[] = {"|", ",", ";", "\t"};
+
+struct contest {
+    struct trial trials[COUNT_OF(usual_delimiters)];
+    double scores[COUNT_OF(usual_delimiters)];
+    size_t count;
+};
+
+static bool sample_has(const struct head *head, const struct symbol *symbol)
+{
+    return symbol->size > 0 && memmem(head->bytes.data, head->sample_end, symbol->bytes, symbol->size);
+}
+
+static bool sample_has_lone_return(const struct head *head, const struct dialect *dialect)
+{
+    struct slice mark = symbol_slice(&dialect->carriage_return);
+    struct slice rest = head->bytes;
+
+    for (const uint8_t *at; (at = memmem(rest.data, rest.size, mark.data, mark.size));) {
+        rest = slice_after(rest, (size_t)(at - rest.data) + mark.size);
+        if (at >= head->bytes.data + head->sample_end)
+            break;
+        if (!slice_starts_with(rest, symbol_slice(&dialect->line_feed)))
+            return true;
+    }
+    return false;
+}
+
+static void keep_better(struct head *head, const struct dialect *dialect, struct trial *best)
+{
+    struct trial trial = trial_run(head, dialect);
+    bool better = trial.header_names != best->header_names ? trial.header_names > best->header_names
+                                                           : trial_fit(&trial) > trial_fit(best);
+
+    trial_free(better ? best : &trial);
+    if (better)
+        *best = trial;
+}
+
+/* Quotes are tried here only so that they do not hide the right delimiter. quoting.c has the last word. */
+static void try_quotings(struct head *head, struct dialect dialect, struct trial *best)
+{
+    if (!sample_has(head, &dialect.quote))
+        return;
+    if (dialect.quoting == QUOTES_UNSEEN) {
+        dialect.quoting = QUOTES_DOUBLED;
+        keep_better(head, &dialect, best);
+    }
+    if (dialect.quoting == QUOTES_DOUBLED && trial_fit(best) < 1) {
+        dialect.quoting = QUOTES_SEEN_UNDOUBLED;
+        keep_better(head, &dialect, best);
+    }
+}
+
+/* A CR alone, or EBCDIC's other line end, ends lines if the records fit better that way, or if nothing else
+ * does. */
+static struct trial best_for_delimiter(struct head *head, struct dialect usual)
+{
+    struct dialect others[2];
+    size_t count = 0;
+
+    if (head->settings->line_end.size == 0) {
+        struct dialect other = usual;
+
+        other.line_feed.bytes[0] = EBCDIC_NEW_LINE;
+        if (usual.encoding->ebcdic && sample_has(head, &other.line_feed))
+            others[count++] = other;
+        other = usual;
+        other.line_ends = LINES_ANY;
+        if (sample_has_lone_return(head, &other))
+            others[count++] = other;
+    }
+    if (count > 0 && !sample_has(head, &usual.line_feed) && !head->settings->values.raw_binary)
+        usual = others[0];
+    struct trial best = trial_run(head, &usual);
+    try_quotings(head, usual, &best);
+    for (size_t i = 0; i < count && trial_fit(&best) < 1; i++) {
+        keep_better(head, &others[i], &best);
+        try_quotings(head, others[i], &best);
+    }
+    return best;
+}
+
+/* Drops the trials that score less than half as much as the best; or, with `strictly`, any less. */
+static void eliminate(struct contest *contest, bool strictly)
+{
+    double best = 0;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < contest->count; i++)
+        best = contest->scores[i] > best ? contest->scores[i] : best;
+    for (size_t i = 0; i < contest->count; i++) {
+        if (contest->scores[i] >= (strictly ? best : best / 2))
+            contest->trials[kept++] = contest->trials[i];
+        else
+            trial_free(&contest->trials[i]);
+    }
+    contest->count = kept;
+}
+
+static void enter_delimiters(struct head *head, struct dialect dialect, struct contest *contest)
+{
+    contest->trials[contest->count++] = best_for_delimiter(head, dialect);
+    struct symbol first = dialect.delimiter;
+
+    for (size_t i = 1; i < COUNT_OF(usual_delimiters); i++) {
+        dialect.delimiter = symbol_of(slice_of(usual_delimiters[i]), false);
+        if (usual_delimiters[i][0] == head->settings->values.decimal_point &&
+            !sample_has(head, &dialect.quote))
+            continue;
+        if (!symbol_encode(&dialect.delimiter, dialect.encoding) || !sample_has(head, &dialect.delimiter) ||
+            slice_equals(symbol_slice(&dialect.delimiter), symbol_slice(&first)) ||
+            !dialect_is_sound(&dialect))
+            continue;
+        struct trial trial = best_for_delimiter(head, dialect);
+        if (trial.dialect.piece_count > 1)
+            contest->trials[contest->count++] = trial;
+        else
+            trial_free(&trial);
+    }
+}
+
+static void append_delimiter(struct head *head, struct buffer *out, const struct trial *trial)
+{
+    dialect_append_symbol(out, &head->decoder, &trial->dialect.delimiter);
+}
+
+static void refuse_tie(struct head *head, struct contest *contest)
+{
+    struct buffer names = {0};
+
+    append_delimiter(head, &names, &contest->trials[0]);
+    buffer_append_text(&names, " and ");
+    append_delimiter(head, &names, &contest->trials[1]);
+    free(contest->trials[0].problem);
+    contest->trials[0].problem = NULL;
+    trial_refuse(&contest->trials[0], "both %s would do as its field delimiter; say which with -t",
+                 buffer_text(&names));
+    buffer_free(&names);
+}
+
+static bool first_wins_tie(const struct contest *contest, const struct dialect *start)
+{
+    const struct trial *first = &contest->trials[0];
+
+    for (size_t i = 1; i < contest->count; i++)
+        if (trial_fit(&contest->trials[i]) > trial_fit(first))
+            return false;
+    return first->dialect.piece_count > 1 &&
+           slice_equals(symbol_slice(&first->dialect.delimiter), symbol_slice(&start->delimiter));
+}
+
+/* Names in a header count first, then the number of fields, then whether the values convert. */
+static struct trial choose_delimiter(struct head *head, const struct dialect *start)
+{
+    struct contest contest = {0};
+
+    enter_delimiters(head, *start, &contest);
+    for (size_t i = 0; i < contest.count; i++)
+        contest.scores[i] = contest.trials[i].header_names > 1 ? (double)contest.trials[i].header_names : 0;
+    eliminate(&contest, true);
+    for (size_t i = 0; i < contest.count; i++)
+        contest.scores[i] = trial_fit(&contest.trials[i]);
+    eliminate(&contest, false);
+
+    /* Where nothing fits, the likeliest delimiter makes for the best message. A first record that is longer
+     * than the head can only be judged by its first fields. */
+    bool fits = contest.trials[0].fitting_records > 0;
+    for (size_t i = 0; i < contest.count && contest.count > 1; i++) {
+        const struct trial *trial = &contest.trials[i];
+        bool possible = trial->records > 0 || trial->first_piece_count <= head->table->count + 1;
+
+        contest.scores[i] =
+            fits ? (double)trial_count_rows(head, trial, trial->first_record.offset, SIZE_MAX, false)
+                 : possible && trial->first_piece_count > 1;
+    }
+    if (contest.count > 1)
+        eliminate(&contest, false);
+    if (contest.count > 1 && fits && !first_wins_tie(&contest, start))
+        refuse_tie(head, &contest);
+    while (contest.count > 1)
+        trial_free(&contest.trials[--contest.count]);
+    return contest.trials[0];
+}
+
+/* One record that does not fit is a reject, and so are a few among many. */
+static void check_fit(struct head *head, struct trial *trial)
+{
+    const struct settings *settings = head->settings;
+    bool foreign = settings->encoding.form == ENCODING_UTF8 && !settings->values.raw_binary &&
+                   trial->fitting_records == 0 && head->is_all &&
+                   u8_check(head->bytes.data, head->bytes.size);
+    struct buffer delimiter = {0};
+
+    if (trial->fitting_records * 10 >= trial->records || (trial->records < 2 && !foreign))
+        return;
+    append_delimiter(head, &delimiter, trial);
+    trial_refuse(
+        trial,
+        "its records do not fit the table: %zu of the first %zu have the %zu fields expected, and with the "
+        "delimiter %s the first has %zu; check the table's name, or give -t, -r, --columns or --encoding",
+        trial->fitting_records, trial->records, trial->mapping.field_count, buffer_text(&delimiter),
+        trial->first_piece_count);
+    buffer_free(&delimiter);
+}
+
+static struct trial choose_in_sample(struct head *head, const struct dialect *start, bool delimiter_given)
+{
+    struct trial trial = delimiter_given ? best_for_delimiter(head, *start) : choose_delimiter(head, start);
+
+    check_fit(head, &trial);
+    return trial;
+}
+
+struct trial choose_trial(struct head *head, const struct dialect *start, bool delimiter_given)
+{
+    size_t size = head->bytes.size;
+
+    head->sample_end = size - head->start.offset > SAMPLE_SIZE ? head->start.offset + SAMPLE_SIZE : size;
+    struct trial trial = choose_in_sample(head, start, delimiter_given);
+    if (head->sample_end < size && (trial.problem || trial_fit(&trial) < GOOD_FIT)) {
+        trial_free(&trial);
+        head->sample_end = size;
+        trial = choose_in_sample(head, start, delimiter_given);
+    }
+    if (!trial.problem)
+        trial_settle_quoting(head, &trial);
+    return trial;
+}

@@ -1,0 +1,159 @@
+/* Finds where a block may end. The scanner skims most of the way. Where lines may be parts of one record, the
+ * last few before the limit are read one by one, to find two that cannot be. */
+#include <inttypes.h>
+
+#include "format/delimited/delimited.h"
+
+#define FIRST_MARGIN 4 /* records */
+#define MARGIN_GROWTH 16
+
+struct walk {
+    const struct delimited *format;
+    struct slice bytes;
+    bool at_end;
+    uint64_t most_records;
+    size_t most_bytes;
+
+    struct cut passed;
+    struct cut found; /* the best place so far */
+    struct cut gap;   /* the best place since the last record that was not blank, if the next allows it */
+    enum {
+        PREVIOUS_NONE,
+        PREVIOUS_SKIMMED,
+        PREVIOUS_READ
+    } previous_kind;
+    struct record previous;
+    struct record next;
+    bool skimmed;
+    bool too_long; /* `next` is */
+};
+
+static bool is_within_limits(const struct walk *walk, struct cut place)
+{
+    return place.size <= walk->most_bytes && place.records <= walk->most_records;
+}
+
+static void skim(struct walk *walk, uint64_t margin)
+{
+    const struct dialect *dialect = &walk->format->dialect;
+    size_t limit = walk->most_bytes < walk->bytes.size ? walk->most_bytes : walk->bytes.size;
+    uint64_t stop_short = walk->passed.size + margin * walk->format->format.summary.record_size;
+
+    if (!dialect->can_count || stop_short >= limit || walk->passed.records + margin >= walk->most_records)
+        return;
+    /* A record past the size limit must not be skimmed over. */
+    uint64_t size = limit - stop_short;
+    if (size > walk->format->settings.record_limit)
+        size = walk->format->settings.record_limit;
+    struct scan_count count =
+        dialect->scanner->count(&dialect->rules, (struct slice){walk->bytes.data + walk->passed.size, size},
+                                walk->most_records - margin - walk->passed.records);
+    if (count.size == 0)
+        return;
+    walk->passed.size += count.size;
+    walk->passed.records += count.records;
+    walk->passed.lines += count.lines;
+    walk->gap = walk->passed;
+    walk->previous_kind = PREVIOUS_SKIMMED;
+    walk->skimmed = true;
+}
+
+/* An incomplete record can only gain pieces, so what it cannot join now it never will. */
+static bool may_cut_before_next(const struct walk *walk)
+{
+    const struct dialect *dialect = &walk->format->dialect;
+    struct record next = walk->next;
+
+    if (!dialect_has_fragments(dialect) || walk->previous_kind == PREVIOUS_NONE)
+        return true;
+    if (next.piece_count == 0)
+        next.piece_count = 1;
+    return walk->previous_kind == PREVIOUS_READ && !records_may_join(dialect, &walk->previous, &next);
+}
+
+static void take_gap(struct walk *walk)
+{
+    if (walk->gap.size > 0 && (walk->found.size == 0 || is_within_limits(walk, walk->gap)))
+        walk->found = walk->gap;
+    walk->gap = (struct cut){0};
+}
+
+/* Passes one record. Returns false if there is none that is known to be whole. */
+static bool step(struct walk *walk)
+{
+    const struct delimited *format = walk->format;
+    struct slice rest = slice_after(walk->bytes, walk->passed.size);
+    struct record *next = &walk->next;
+    bool read = record_read(&format->dialect, rest, walk->at_end, (struct pieces){0}, next);
+    bool whole = read && (next->ended || next->blank || format->input->kind != INPUT_PIPE);
+
+    walk->too_long = (read ? next->bytes.size : rest.size) > format->settings.record_limit;
+    if ((walk->at_end && rest.size == 0) || may_cut_before_next(walk))
+        take_gap(walk);
+    if (!whole || walk->too_long)
+        return false;
+    walk->passed.size += next->bytes.size;
+    walk->passed.records++;
+    walk->passed.lines += next->lines;
+    if (!next->blank) {
+        walk->previous = *next;
+        walk->previous_kind = PREVIOUS_READ;
+    }
+    if (!next->blank || walk->gap.size == 0 || is_within_limits(walk, walk->passed))
+        walk->gap = walk->passed;
+    return true;
+}
+
+static bool has_answer(const struct walk *walk)
+{
+    if (is_within_limits(walk, walk->passed) || (walk->gap.size > 0 && is_within_limits(walk, walk->gap)))
+        return false;
+    return walk->found.size > 0 || walk->skimmed;
+}
+
+/* Says why no block can be cut, unless more bytes would help. */
+static bool explain(const struct walk *walk, uint64_t line, struct error *error)
+{
+    const char *name = walk->format->input->name;
+    uint64_t limit = walk->format->settings.record_limit;
+
+    if (walk->too_long)
+        return error_set(error, ERROR_FAILED,
+                         "%s:%" PRIu64 ": the record is longer than the limit of %" PRIu64 " bytes: %s, or "
+                         "else raise --max-record",
+                         name, line + walk->passed.lines, limit,
+                         walk->next.in_quotes ? "close its quote, or give --no-quote if quotes are data"
+                                              : "check the row terminator (-r)");
+    if (walk->at_end && walk->bytes.size > 0)
+        return error_set(error, ERROR_FAILED,
+                         "%s:%" PRIu64 ": the last record has no line end, so its writer may have been cut "
+                         "off; if it is whole, end it with one",
+                         name, line + walk->passed.lines);
+    if (walk->passed.size > limit && walk->passed.size > FORMAT_DEFAULT_RECORD_LIMIT)
+        return error_set(error, ERROR_FAILED,
+                         "%s:%" PRIu64
+                         ": from here on, so many lines have too few fields that records cannot "
+                         "be told apart; if values hold line breaks, export them with quotes",
+                         name, line);
+    return true;
+}
+
+bool delimited_cut(const struct format *format, struct window window, uint64_t line, uint64_t most_records,
+                   size_t most_bytes, struct cut *cut, struct error *error)
+{
+    const struct delimited *delimited = (const struct delimited *)format;
+    uint64_t margin = dialect_has_fragments(&delimited->dialect) ? FIRST_MARGIN : 0;
+
+    for (;; margin = margin * MARGIN_GROWTH + 1) {
+        struct walk walk = {delimited, window.bytes, window.at_end, most_records, .most_bytes = most_bytes};
+
+        do
+            skim(&walk, margin);
+        while (step(&walk) && !has_answer(&walk));
+        *cut = walk.found;
+        if (cut->size > 0)
+            return true;
+        if (!walk.skimmed)
+            return explain(&walk, line, error);
+    }
+}

@@ -1,0 +1,220 @@
+/* A header is known only by its names, and a title only by the header below it. Any other odd line at the top
+ * is a record, to be loaded or rejected. */
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "format/delimited/trial.h"
+
+#define MOST_TITLE_LINES 30
+#define SHOWN_NAME_SIZE 80
+#define MOST_FOREIGN_NAMES 64 /* in a header that is still recognised */
+
+/* One line, read as names. */
+struct names {
+    size_t *columns;
+    size_t count;
+    size_t filled;
+    size_t known;
+    size_t first_unknown;
+    bool has_number; /* so it is data */
+    bool has_quotes;
+};
+
+static bool begins_like_number(struct slice text)
+{
+    while (text.size > 0 && text.data[0] != '\0' && strchr(" +-.", text.data[0]))
+        text = slice_after(text, 1);
+    return text.size > 0 && isdigit(text.data[0]);
+}
+
+static bool is_dropped(const struct head *head, size_t field)
+{
+    return head->listed && field < head->listed->field_count && head->listed->columns[field] == NO_COLUMN;
+}
+
+static struct slice name_in(struct head *head, const struct dialect *dialect, const struct piece *piece,
+                            struct buffer *scratch)
+{
+    struct slice text = piece->text;
+
+    scratch->size = 0;
+    if (piece->has_pairs)
+        text = record_undouble(dialect, text, scratch);
+    text = record_trim_blanks(dialect, text);
+    decoder_convert(&head->decoder, &text);
+    return text;
+}
+
+static void read_names(struct head *head, const struct dialect *dialect, const struct piece *pieces,
+                       const struct record *record, struct names *names)
+{
+    struct buffer scratch = {0};
+
+    *names =
+        (struct names){.columns = names->columns, .count = record->piece_count, .first_unknown = SIZE_MAX};
+    if (record->ends_with_empty && !(head->listed && head->listed->field_count == names->count))
+        names->count--;
+    for (size_t i = 0; i < names->count; i++)
+        names->filled += pieces[i].text.size > 0;
+    for (size_t i = 0; i < names->count && !names->has_number; i++) {
+        struct slice name = name_in(head, dialect, &pieces[i], &scratch);
+
+        names->columns[i] = is_dropped(head, i) ? NO_COLUMN : column_finder_find(&head->finder, name);
+        names->has_quotes |= pieces[i].quoted;
+        if (names->columns[i] != NO_COLUMN) {
+            names->known++;
+        } else if (!is_dropped(head, i)) {
+            names->first_unknown = names->first_unknown < i ? names->first_unknown : i;
+            names->has_number = begins_like_number(name) && names->known < 2;
+        }
+    }
+    buffer_free(&scratch);
+}
+
+static const struct column *find_repeat(const struct head *head, const struct names *names)
+{
+    bool *seen = memory_zeroed(head->table->count, sizeof *seen);
+    const struct column *repeat = NULL;
+
+    for (size_t i = 0; i < names->count; i++) {
+        if (seen[names->columns[i]])
+            repeat = &head->table->items[names->columns[i]];
+        seen[names->columns[i]] = true;
+    }
+    free(seen);
+    return repeat;
+}
+
+/* With --columns, the names need not all be the table's if one of them cannot be a value of its column. */
+static bool is_header(const struct head *head, const struct names *names)
+{
+    const struct mapping *listed = head->listed;
+
+    if (names->has_number || names->known == 0 || (listed && names->count != listed->field_count))
+        return false;
+    for (size_t i = 0; listed && i < names->count; i++)
+        if (names->columns[i] != NO_COLUMN && names->columns[i] == listed->columns[i] &&
+            !column_is_text(&head->table->items[names->columns[i]]))
+            return true;
+    return names->first_unknown == SIZE_MAX;
+}
+
+static bool is_nearly_header(const struct names *names)
+{
+    return !names->has_number && names->first_unknown != SIZE_MAX && names->filled > 1 &&
+           (names->known * 2 >= names->count || names->known > 2);
+}
+
+static void map_by_names(struct head *head, struct trial *trial, const struct names *names)
+{
+    const struct column *repeat = find_repeat(head, names);
+    struct error error;
+
+    if (repeat) {
+        trial_refuse(trial, "its header names the column %s twice; name its fields with --columns",
+                     repeat->name);
+        return;
+    }
+    mapping_free(&trial->mapping);
+    trial->mapping = mapping_of(head->table, names->columns, names->count);
+    trial->dialect.piece_count = names->count + trial->dialect.trailing;
+    if (!mapping_check(&trial->mapping, head->table, "its header", &error))
+        trial_refuse(trial, "%s", error.message);
+}
+
+/* Lines above a header are titles unless one of them would make a row. Then the names are just a bad row, or,
+ * if they would make a row too, nothing tells which is meant. */
+static void take_header(struct head *head, struct trial *trial, const struct names *names, struct position at,
+                        const struct record *record)
+{
+    struct trial headed = *trial;
+    size_t end = at.offset + record->bytes.size;
+
+    headed.mapping = mapping_copy(&trial->mapping, head->table);
+    if (!head->listed)
+        map_by_names(head, &headed, names);
+    if (at.offset > head->start.offset &&
+        trial_count_rows(head, &headed, head->start.offset, at.offset, true) > 0) {
+        if (!head->listed && trial_count_rows(head, trial, at.offset, end, false) > 0)
+            trial_refuse(trial,
+                         "line %" PRIu64 " may be a header below titles, or a row; give --skip-lines %" PRIu64
+                         " if it is a header and --skip-lines 0 if it is not",
+                         at.line, at.line - 1);
+        trial_free(&headed);
+        return;
+    }
+    mapping_free(&trial->mapping);
+    *trial = headed;
+    trial->header = record->bytes;
+    trial->header_names = names->count;
+    trial->header_has_quotes = names->has_quotes;
+    trial->title_lines = at.line - head->start.line;
+    trial->first_record = (struct position){end, at.line + record->lines};
+}
+
+static void refuse_near_header(struct head *head, struct trial *trial, const struct names *names,
+                               const struct piece *pieces, uint64_t line)
+{
+    struct buffer scratch = {0};
+    struct buffer name = {0};
+
+    text_append_printable(&name, name_in(head, &trial->dialect, &pieces[names->first_unknown], &scratch),
+                          SHOWN_NAME_SIZE);
+    trial_refuse(
+        trial,
+        "line %" PRIu64 " looks like a header, but the table has no column \"%s\"; name the fields with "
+        "--columns (- drops one) and give --skip-lines %" PRIu64 ", or --skip-lines 0 if it is a row",
+        line, buffer_text(&name), line);
+    trial->header_names = names->known;
+    buffer_free(&scratch);
+    buffer_free(&name);
+}
+
+static bool next_is_wider(const struct head *head, const struct dialect *dialect, struct position at,
+                          struct record record)
+{
+    do {
+        at.offset += record.bytes.size;
+        if (!record_read(dialect, slice_after(head->bytes, at.offset), head->is_all, (struct pieces){0},
+                         &record))
+            return false;
+    } while (record.blank);
+    return record.piece_count - record.ends_with_empty > 1;
+}
+
+void trial_find_header(struct head *head, struct trial *trial)
+{
+    size_t capacity = head->table->count + trial->mapping.field_count + MOST_FOREIGN_NAMES;
+    struct pieces pieces = {memory_resize(NULL, capacity, sizeof(struct piece)), capacity};
+    struct names names = {.columns = memory_resize(NULL, capacity, sizeof(size_t))};
+    struct position at = head->start;
+    struct record record;
+    bool first = true;
+    bool below_data = false;
+
+    for (; at.line <= head->start.line + MOST_TITLE_LINES &&
+           record_read(&trial->dialect, slice_after(head->bytes, at.offset), head->is_all, pieces, &record);
+         at = (struct position){at.offset + record.bytes.size, at.line + record.lines}) {
+        if (record.blank)
+            continue;
+        if (record.fault == RECORD_WHOLE && record.piece_count <= capacity) {
+            read_names(head, &trial->dialect, pieces.items, &record, &names);
+            /* One name alone may be a title, or a value further down. */
+            bool alone = names.count == 1 && (!first || next_is_wider(head, &trial->dialect, at, record));
+            if (is_header(head, &names) && !alone) {
+                take_header(head, trial, &names, at, &record);
+                break;
+            }
+            if (is_nearly_header(&names) && !below_data) {
+                refuse_near_header(head, trial, &names, pieces.items, at.line);
+                break;
+            }
+            below_data |= names.filled > 1 && record.piece_count >= trial->mapping.field_count;
+        }
+        first = false;
+    }
+    free(pieces.items);
+    free(names.columns);
+}

@@ -1,0 +1,262 @@
+/* The fast path: a scanner indexes some thousands of field ends, and each regular record goes from there
+ * straight through the converters. A record that is in any way unusual is left to careful.c. */
+#include "base/memory.h"
+#include "format/delimited/parser.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* One call of delimited_convert. */
+struct run {
+    struct delimited_parser *parser;
+    struct row_sink *sink;
+    struct block block;
+    uint64_t most_rows;
+    size_t done; /* bytes of the block */
+    uint64_t line;
+    uint64_t rows;
+    struct block last_row;
+
+    const uint8_t *indexed; /* where the index's offsets count from; NULL without an index */
+    size_t next_field;
+    size_t next_record;
+};
+
+struct parser *delimited_parser_new(const struct format *format)
+{
+    const struct delimited *delimited = (const struct delimited *)format;
+    struct delimited_parser *parser = memory_zeroed(1, sizeof *parser);
+    struct error error;
+
+    parser->parser.format = format;
+    parser->format = delimited;
+    parser->index = memory_resize(NULL, 1, sizeof *parser->index);
+    splitter_open(&parser->splitter, &delimited->dialect);
+    if (!assembler_open(&parser->assembler, delimited->table, &delimited->mapping, &delimited->settings,
+                        &error)) {
+        parser->open_error = memory_zeroed(1, sizeof error);
+        *parser->open_error = error;
+    }
+    return &parser->parser;
+}
+
+void delimited_parser_free(struct parser *parser)
+{
+    struct delimited_parser *own = (struct delimited_parser *)parser;
+
+    assembler_close(&own->assembler);
+    splitter_close(&own->splitter);
+    buffer_free(&own->reason);
+    free(own->open_error);
+    free(own->index);
+    free(own);
+}
+
+INLINE bool has_bit(const uint64_t *bits, size_t offset)
+{
+    return bits[offset / SCAN_BLOCK] >> offset % SCAN_BLOCK & 1;
+}
+
+static uint64_t count_bits(const uint64_t *bits, size_t start, size_t end)
+{
+    uint64_t count = 0;
+
+    for (size_t word = start / SCAN_BLOCK; word * SCAN_BLOCK < end; word++) {
+        uint64_t mask = bits[word];
+
+        if (word == start / SCAN_BLOCK)
+            mask &= UINT64_MAX << start % SCAN_BLOCK;
+        if (word == end / SCAN_BLOCK)
+            mask &= ~(UINT64_MAX << end % SCAN_BLOCK);
+        for (; mask; mask &= mask - 1)
+            count++;
+    }
+    return count;
+}
+
+/* A marked field may hold quotes, or need recoding. */
+static uint8_t *put_marked(struct delimited_parser *parser, const struct step *step, struct field field,
+                           uint8_t *out)
+{
+    const struct dialect *dialect = &parser->format->dialect;
+
+    if (dialect->quoting == QUOTES_UNSEEN && record_text_is_enclosed(dialect, field.text))
+        return NULL;
+    if (field.literal) {
+        parser->splitter.undoubled.size = 0;
+        field.text = record_undouble(dialect, field.text, &parser->splitter.undoubled);
+    }
+    return assembler_put(&parser->assembler, step, field, out);
+}
+
+/* `ends` are the record's field ends, and ends[-1] is one less than its start. */
+INLINE uint8_t *put_row(struct delimited_parser *parser, const uint8_t *bytes, const uint16_t *ends,
+                        uint8_t *out, bool quoted, bool marked)
+{
+    struct assembler *assembler = &parser->assembler;
+    const struct step *last = assembler->steps + assembler->step_count;
+    const uint8_t quote = parser->format->dialect.rules.quote;
+
+    *out++ = WIRE_ROW_TOKEN;
+    for (const struct step *step = assembler->steps; step < last; step++) {
+        const uint16_t *end = ends + step->field;
+        size_t start = (uint16_t)(end[-1] + 1);
+        struct field field = {{bytes + start, *end - start}, false};
+
+        if (quoted && field.text.data[0] == quote)
+            field = (struct field){{field.text.data + 1, field.text.size - 2}, true};
+        if (marked && has_bit(parser->index->marks, *end))
+            out = put_marked(parser, step, field, out);
+        else
+            out = assembler_put_plain(assembler, step, field, out);
+        if (!out)
+            return NULL;
+    }
+    return out;
+}
+
+static uint64_t inner_lines(const struct scan_index *index, size_t start, size_t end)
+{
+    return index->has_inner_line_ends ? count_bits(index->inner_line_ends, start, end) : 0;
+}
+
+/* Accounts for `count` rows from the index, of which the last lies between two offsets. */
+static void pass_indexed(struct run *run, size_t count, size_t last_start, size_t end)
+{
+    const struct scan_index *index = run->parser->index;
+    size_t shift = (size_t)(run->indexed - run->block.bytes.data);
+
+    if (count == 0)
+        return;
+    uint64_t last_line = run->line + count - 1 + inner_lines(index, run->done - shift, last_start);
+    run->last_row = (struct block){{run->indexed + last_start, end - last_start},
+                                   {run->block.start.offset + shift + last_start, last_line}};
+    run->line = last_line + 1 + inner_lines(index, last_start, end - 1);
+    run->done = shift + end;
+    run->rows += count;
+    run->next_record += count;
+    run->next_field += count * run->parser->format->dialect.piece_count;
+}
+
+/* Converts indexed records until one is unusual, or a flush or the end is due. Returns false in the first
+ * case. */
+INLINE bool convert_indexed(struct run *run, bool quoted, bool marked)
+{
+    struct delimited_parser *parser = run->parser;
+    const struct dialect *dialect = &parser->format->dialect;
+    struct scan_index *index = parser->index;
+    struct buffer *rows = &run->sink->rows;
+    const uint8_t *bytes = run->indexed;
+    const size_t count = dialect->piece_count;
+    /* If the next line has no delimiter, this record may go on in it. */
+    const bool looks_ahead = dialect_has_fragments(dialect) && dialect->last_may_break;
+    const uint16_t *const first_record = index->record_ends + run->next_record;
+    const uint16_t *const ends_limit = index->field_ends + 1 + index->field_count - looks_ahead;
+    size_t left = index->record_count - run->next_record - (index->record_count > 1);
+    const uint16_t *const records_limit =
+        first_record + (left < run->most_rows - run->rows ? left : (size_t)(run->most_rows - run->rows));
+    const uint16_t *record = first_record;
+    uint16_t *ends = index->field_ends + run->next_field;
+    size_t start = (size_t)(run->block.bytes.data + run->done - bytes);
+    size_t last_start = start;
+    bool usual = true;
+
+    for (; record < records_limit && (rows->size < run->sink->flush_size || record == first_record);
+         record++, ends += count) {
+        usual = ends + count <= ends_limit && ends[count - 1] == record[0] &&
+                !(looks_ahead && ends[count] == record[1]) &&
+                !(dialect->trailing && ends[count - 1] != ends[count - 2] + 1);
+        if (!usual)
+            break;
+        ends[-1] = (uint16_t)(start - 1);
+        parser->assembler.note_count = 0;
+        uint8_t *out = buffer_reserve(rows, assembler_bound(&parser->assembler, record[0] - start));
+        uint8_t *end = put_row(parser, bytes, ends, out, quoted, marked);
+        usual = end != NULL;
+        if (!usual)
+            break;
+        rows->size += (size_t)(end - out);
+        if (parser->assembler.note_count > 0)
+            assembler_tally(&parser->assembler, run->sink);
+        last_start = start;
+        start = record[0] + scan_line_end_size(&dialect->rules, bytes + record[0]);
+    }
+    pass_indexed(run, (size_t)(record - first_record), last_start, start);
+    return usual;
+}
+
+static bool convert_regular(struct run *run)
+{
+    bool marked = run->parser->index->has_marks;
+
+    if (run->parser->format->dialect.rules.quoted)
+        return marked ? convert_indexed(run, true, true) : convert_indexed(run, true, false);
+    return marked ? convert_indexed(run, false, true) : convert_indexed(run, false, false);
+}
+
+/* Brings the index up to the next record, making a new one if it has run out. Returns false if the record is
+ * not in it. The last record of an old index is indexed again, since what follows it matters. */
+static bool find_in_index(struct run *run)
+{
+    const struct dialect *dialect = &run->parser->format->dialect;
+    struct scan_index *index = run->parser->index;
+    struct slice rest = slice_after(run->block.bytes, run->done);
+
+    if (!dialect->can_index)
+        return false;
+    if (run->indexed) {
+        size_t offset = (size_t)(rest.data - run->indexed);
+
+        while (run->next_record < index->record_count && index->record_ends[run->next_record] < offset)
+            run->next_record++;
+        if (run->next_record + 1 < index->record_count) {
+            while (index->field_ends[run->next_field] < offset)
+                run->next_field++;
+            return true;
+        }
+    }
+    dialect->scanner->index(&dialect->rules, rest, index);
+    index->record_ends[index->record_count] = UINT16_MAX; /* for the look ahead */
+    run->indexed = rest.data;
+    run->next_field = 1;
+    run->next_record = 0;
+    return index->record_count > 0;
+}
+
+static enum outcome convert_unusual(struct run *run, struct error *error)
+{
+    struct block rest = {slice_after(run->block.bytes, run->done),
+                         {run->block.start.offset + run->done, run->line}};
+    struct record record;
+    enum outcome outcome = careful_convert(run->parser, rest, &record, run->sink, error);
+
+    if (outcome == OUTCOME_ROW) {
+        run->rows++;
+        run->last_row = (struct block){record.bytes, rest.start};
+    }
+    if (outcome == OUTCOME_ROW || outcome == OUTCOME_REJECTED) {
+        run->done += record.bytes.size;
+        run->line += record.lines;
+    }
+    return outcome;
+}
+
+bool delimited_convert(struct parser *parser, struct block block, uint64_t most_rows, struct row_sink *sink,
+                       struct parse_result *result, struct error *error)
+{
+    struct run run = {(struct delimited_parser *)parser, sink, block, most_rows, .line = block.start.line};
+    enum outcome outcome = OUTCOME_ROW;
+
+    if (run.parser->open_error) {
+        *error = *run.parser->open_error;
+        outcome = OUTCOME_FAILED;
+    }
+    while (run.done < block.bytes.size && run.rows < most_rows && outcome != OUTCOME_DECLINED &&
+           outcome != OUTCOME_FAILED) {
+        if (sink->rows.size >= sink->flush_size && sink->rows.size > 0 && !sink->flush(sink, error))
+            outcome = OUTCOME_FAILED;
+        else if (!find_in_index(&run) || !convert_regular(&run))
+            outcome = convert_unusual(&run, error);
+    }
+    *result = (struct parse_result){{block.start.offset + run.done, run.line}, run.rows, run.last_row};
+    return outcome != OUTCOME_FAILED;
+}

@@ -1,0 +1,156 @@
+/* Quotes are syntax when every text value has them, or when the fields only add up that way. A value enclosed
+ * in them in a file that is otherwise unquoted is ambiguous. */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "format/delimited/trial.h"
+
+/* What the whole head looks like under one kind of quoting. */
+struct evidence {
+    size_t fitting_bytes;
+    size_t faulty_records;
+    size_t opened;     /* fields that begin with a quote, in any record */
+    size_t with_pairs; /* text values in records that fit */
+    size_t with_strays;
+    bool has_bare_text;
+    bool has_enclosed_other; /* in a column that is not text */
+    uint64_t enclosed_line;  /* the first with a text value between quotes that were read as data, or 0 */
+};
+
+/* What one field has held. */
+enum {
+    SEEN_QUOTED = 1,
+    SEEN_NUMBER = 2,
+    SEEN_WORD = 4,
+};
+
+struct inquiry {
+    struct head *head;
+    const struct mapping *mapping;
+    struct splitter splitter;
+    uint8_t *seen;
+    struct evidence evidence;
+};
+
+/* Db2 quotes by the type of its own column, so a number or a date that goes to a text column is bare. */
+static uint8_t classify_bare(struct head *head, const struct dialect *dialect, struct slice text)
+{
+    const char *null_text = head->settings->options->null_text;
+
+    text = record_trim_blanks(dialect, text);
+    decoder_convert(&head->decoder, &text);
+    if (text.size == 0 || (null_text && slice_equals(text, slice_of(null_text))))
+        return 0;
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] == '\0' || !strchr(i == 0 ? "0123456789+-." : "0123456789+-.,eE", text.data[i]))
+            return SEEN_WORD;
+    return SEEN_NUMBER;
+}
+
+static void weigh_value(struct inquiry *inquiry, size_t field, const struct column *column, uint64_t line)
+{
+    const struct dialect *dialect = inquiry->splitter.dialect;
+    const struct piece *piece = &inquiry->splitter.pieces.items[field];
+    struct evidence *evidence = &inquiry->evidence;
+    bool is_text = column_is_text(column);
+    bool is_raw = inquiry->head->settings->values.raw_binary && column_is_binary(column);
+
+    if (!dialect_is_quoted(dialect)) {
+        if (!record_text_is_enclosed(dialect, piece->text))
+            return;
+        evidence->has_enclosed_other |= !is_text && !is_raw;
+        if ((is_text || is_raw) && evidence->enclosed_line == 0)
+            evidence->enclosed_line = line;
+    } else if (piece->quoted) {
+        inquiry->seen[field] |= SEEN_QUOTED;
+        evidence->with_pairs += is_text && piece->has_pairs;
+        evidence->with_strays += is_text && piece->has_strays;
+    } else if ((is_text || is_raw) && !(inquiry->seen[field] & SEEN_WORD)) {
+        inquiry->seen[field] |= classify_bare(inquiry->head, dialect, piece->text);
+    }
+}
+
+static void weigh_record(struct inquiry *inquiry, const struct record *record, uint64_t line)
+{
+    const struct pieces *pieces = &inquiry->splitter.pieces;
+    const struct mapping *mapping = inquiry->mapping;
+
+    inquiry->evidence.faulty_records += record->fault != RECORD_WHOLE;
+    for (size_t i = 0; i < record->piece_count && i < pieces->capacity; i++)
+        inquiry->evidence.opened += pieces->items[i].quoted;
+    if (!record_fits(inquiry->splitter.dialect, record))
+        return;
+    inquiry->evidence.fitting_bytes += record->bytes.size;
+    for (size_t i = 0; i < mapping->sent_count; i++)
+        weigh_value(inquiry, mapping->fields[i], &inquiry->head->table->items[mapping->sent[i]], line);
+}
+
+static struct evidence gather(struct head *head, const struct trial *trial, enum quoting quoting)
+{
+    struct dialect dialect = trial->dialect;
+    struct inquiry inquiry = {head, &trial->mapping, .seen = memory_zeroed(dialect.piece_count, 1)};
+    struct position at = trial->first_record;
+    struct record record;
+
+    dialect.quoting = quoting;
+    dialect_prepare(&dialect);
+    splitter_open(&inquiry.splitter, &dialect);
+    for (; splitter_read(&inquiry.splitter, slice_after(head->bytes, at.offset), head->is_all, &record);
+         at = (struct position){at.offset + record.bytes.size, at.line + record.lines})
+        weigh_record(&inquiry, &record, at.line);
+    /* The head may end in a long quoted value. */
+    for (size_t i = 0; i < record.piece_count && i < inquiry.splitter.pieces.capacity; i++)
+        inquiry.evidence.opened += inquiry.splitter.pieces.items[i].quoted;
+    for (size_t i = 0; i < dialect.piece_count; i++)
+        inquiry.evidence.has_bare_text |=
+            inquiry.seen[i] & SEEN_WORD || inquiry.seen[i] == (SEEN_QUOTED | SEEN_NUMBER);
+    splitter_close(&inquiry.splitter);
+    free(inquiry.seen);
+    return inquiry.evidence;
+}
+
+/* Inner quotes are taken to be doubled unless more values show the opposite. */
+static enum quoting weigh_doubling(struct head *head, const struct trial *trial, struct evidence *evidence)
+{
+    *evidence = gather(head, trial, QUOTES_DOUBLED);
+    if (evidence->faulty_records == 0)
+        return QUOTES_DOUBLED;
+    struct evidence undoubled = gather(head, trial, QUOTES_SEEN_UNDOUBLED);
+    if (undoubled.fitting_bytes <= evidence->fitting_bytes || undoubled.with_strays <= evidence->with_pairs)
+        return QUOTES_DOUBLED;
+    *evidence = undoubled;
+    return QUOTES_SEEN_UNDOUBLED;
+}
+
+static enum quoting decide(struct head *head, struct trial *trial, bool known_quoted)
+{
+    struct evidence quoted;
+    enum quoting syntax = weigh_doubling(head, trial, &quoted);
+
+    if (known_quoted || (quoted.opened > 0 && !quoted.has_bare_text))
+        return syntax;
+    if (quoted.opened == 0)
+        return QUOTES_UNSEEN;
+    struct evidence plain = gather(head, trial, QUOTES_UNSEEN);
+    if (quoted.fitting_bytes > plain.fitting_bytes)
+        return syntax;
+    if (plain.enclosed_line > 0)
+        trial_refuse(trial,
+                     "line %" PRIu64
+                     " has a value in quotes, but other text has none; give --quote '\"' if quotes "
+                     "enclose values, or --no-quote if they are data",
+                     plain.enclosed_line);
+    return plain.has_enclosed_other && quoted.fitting_bytes == plain.fitting_bytes ? syntax : QUOTES_UNSEEN;
+}
+
+void trial_settle_quoting(struct head *head, struct trial *trial)
+{
+    struct dialect *dialect = &trial->dialect;
+    bool known_quoted = head->settings->quote.size > 0 || trial->header_has_quotes;
+
+    if (dialect->quoting == QUOTES_DATA || dialect->quoting == QUOTES_UNDOUBLED)
+        return;
+    if (memmem(head->bytes.data, head->bytes.size, dialect->quote.bytes, dialect->quote.size))
+        dialect->quoting = decide(head, trial, known_quoted);
+    dialect_prepare(dialect);
+}

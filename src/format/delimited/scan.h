@@ -1,0 +1,77 @@
+/* Finding field and record ends 64 bytes at a time, with the best instructions that the processor has.
+ *
+ * A scanner takes only regular records: those in which every quote opens a field at its first byte, closes
+ * one at its last, or is doubled. For these, counting quotes gives the same answer as record.c, which reads
+ * all the others. It stops in front of the first record that is not regular.
+ *
+ * `bytes` always starts a record and is padded. A record counts if its line end starts before the last byte,
+ * since only the byte after a CR shows how long the line end is. */
+#ifndef PARBCP_FORMAT_DELIMITED_SCAN_H
+#define PARBCP_FORMAT_DELIMITED_SCAN_H
+
+#include "base/slice.h"
+
+#define SCAN_BLOCK 64
+#define SCAN_INDEX_BYTES (32 * KIB)
+
+struct scan_rules {
+    uint8_t delimiter;
+    uint8_t quote;
+    uint8_t carriage_return;
+    uint8_t line_feed;
+    bool quoted;  /* quotes are syntax */
+    bool doubled; /* and a doubled one is regular */
+    bool pair_ends_line;
+    bool line_feed_ends_line;
+    bool carriage_return_ends_line;
+    /* A field is marked if it holds a doubled quote, and for these reasons. */
+    bool mark_quotes;
+    bool mark_high_bytes;
+    bool mark_all;
+};
+
+struct scan_count {
+    size_t size;
+    uint64_t records;
+    uint64_t lines;
+};
+
+/* Offsets are from the start of the bytes. Entries past the last whole record mean nothing. */
+struct scan_index {
+    size_t field_count;
+    size_t record_count;
+    bool has_marks;
+    bool has_inner_line_ends;
+    /* Of every field, a record's last included. They begin at entry 1, so that each has one before it. */
+    uint16_t field_ends[1 + SCAN_INDEX_BYTES + SCAN_BLOCK];
+    uint16_t record_ends[SCAN_INDEX_BYTES + SCAN_BLOCK];     /* where each line end starts */
+    uint64_t marks[SCAN_INDEX_BYTES / SCAN_BLOCK];           /* a bit at the end of each marked field */
+    uint64_t inner_line_ends[SCAN_INDEX_BYTES / SCAN_BLOCK]; /* a bit for each one inside quotes */
+};
+
+#define SCAN_NEEDLES 4
+
+struct scanner {
+    const char *name;
+    bool (*is_supported)(void);
+    /* The offset of the first byte that is one of the needles, or the size. */
+    size_t (*find)(struct slice bytes, const uint8_t needles[SCAN_NEEDLES]);
+    struct scan_count (*count)(const struct scan_rules *rules, struct slice bytes, uint64_t most_records);
+    /* Looks at no more than SCAN_INDEX_BYTES. */
+    void (*index)(const struct scan_rules *rules, struct slice bytes, struct scan_index *index);
+};
+
+/* The fastest first, the portable one last, and then NULL. */
+extern const struct scanner *const scanners[];
+
+/* The supported scanner that PARBCP_SCANNER names, or else the fastest. */
+const struct scanner *scanner_choose(void);
+
+/* The size of the line end that a scanner found at `end`. */
+static inline size_t scan_line_end_size(const struct scan_rules *rules, const uint8_t *end)
+{
+    return 1 + (size_t)(rules->pair_ends_line & (end[0] == rules->carriage_return) &
+                        (end[1] == rules->line_feed));
+}
+
+#endif

@@ -1,0 +1,272 @@
+/* The logic of every scanner, on masks with one bit for each of 64 bytes. An instruction set supplies four
+ * primitives and SCAN_DEFINE inlines the rest around them. */
+#ifndef PARBCP_FORMAT_DELIMITED_SCAN_KERNEL_H
+#define PARBCP_FORMAT_DELIMITED_SCAN_KERNEL_H
+
+#include "format/delimited/scan.h"
+
+#define SCAN_INLINE static inline __attribute__((always_inline))
+#define SCAN_LAST_BIT (SCAN_BLOCK - 1)
+
+struct scan_primitives {
+    uint64_t (*equal)(const uint8_t *block, uint8_t byte);
+    uint64_t (*high)(const uint8_t *block);
+    /* Bit n of the result is the parity of bits 0 to n. */
+    uint64_t (*parity)(uint64_t mask);
+    /* Writes base + n for each bit n, and perhaps rubbish up to SCAN_BLOCK entries in all. */
+    void (*list)(uint16_t *out, uint64_t mask, size_t base);
+};
+
+/* What one block passes to the next, in bit 0 unless said otherwise. */
+struct scan_carry {
+    uint64_t pair;
+    uint64_t field_start;
+    uint64_t closing;
+    uint64_t inside; /* all bits */
+};
+
+struct scan_masks {
+    uint64_t field_ends;
+    uint64_t record_ends;
+    uint64_t inner_line_ends;
+    uint64_t doubled_quotes;
+    bool irregular; /* the masks stop where the fault is */
+};
+
+SCAN_INLINE uint64_t scan_all_if(bool condition)
+{
+    return -(uint64_t)condition;
+}
+
+SCAN_INLINE size_t scan_bits(uint64_t mask)
+{
+    return (size_t)__builtin_popcountll(mask);
+}
+
+/* Moves each bit to the next byte. */
+SCAN_INLINE uint64_t scan_following(uint64_t mask, uint64_t *carry)
+{
+    uint64_t moved = mask << 1 | *carry;
+
+    *carry = mask >> SCAN_LAST_BIT;
+    return moved;
+}
+
+/* `left` counts the bytes from this block on that may be looked at. */
+SCAN_INLINE struct scan_masks scan_block(struct scan_primitives with, const struct scan_rules *rules,
+                                         bool quoted, const uint8_t *block, size_t left,
+                                         struct scan_carry *carry)
+{
+    uint64_t valid = __builtin_expect(left < SCAN_BLOCK, 0) ? ((uint64_t)1 << left) - 1 : UINT64_MAX;
+    uint64_t feeds = with.equal(block, rules->line_feed);
+    uint64_t returns = with.equal(block, rules->carriage_return);
+    uint64_t line_ends = feeds & scan_all_if(rules->line_feed_ends_line);
+    uint64_t last_bytes = line_ends;
+
+    if (rules->pair_ends_line && (returns | carry->pair)) {
+        uint64_t pairs = returns & with.equal(block + 1, rules->line_feed);
+        uint64_t paired_feeds = scan_following(pairs, &carry->pair);
+        uint64_t lone_returns = returns & ~pairs & scan_all_if(rules->carriage_return_ends_line);
+
+        last_bytes |= paired_feeds | lone_returns;
+        line_ends = (line_ends & ~paired_feeds) | pairs | lone_returns;
+    }
+    uint64_t delimiters = with.equal(block, rules->delimiter);
+    uint64_t ends = delimiters | line_ends;
+    if (!quoted)
+        return (struct scan_masks){.field_ends = ends & valid, .record_ends = line_ends & valid};
+
+    uint64_t quotes = with.equal(block, rules->quote);
+    uint64_t inside = with.parity(quotes) ^ carry->inside;
+    uint64_t opening = quotes & inside;
+    uint64_t after_closing = scan_following(quotes & ~inside, &carry->closing);
+    uint64_t field_starts = scan_following(delimiters | last_bytes, &carry->field_start);
+    uint64_t doubled = opening & after_closing & scan_all_if(rules->doubled);
+    uint64_t faults = ((opening & ~field_starts) | (after_closing & ~ends)) & ~doubled & valid;
+
+    carry->inside = scan_all_if(inside >> SCAN_LAST_BIT);
+    if (__builtin_expect(faults != 0, 0))
+        valid = (faults & -faults) - 1;
+    return (struct scan_masks){
+        .field_ends = ends & ~inside & valid,
+        .record_ends = line_ends & ~inside & valid,
+        .inner_line_ends = line_ends & inside,
+        .doubled_quotes = doubled,
+        .irregular = faults != 0,
+    };
+}
+
+SCAN_INLINE size_t scan_find(struct scan_primitives with, struct slice bytes, const uint8_t *needles)
+{
+    for (size_t base = 0; base < bytes.size; base += SCAN_BLOCK) {
+        const uint8_t *block = bytes.data + base;
+        uint64_t found = with.equal(block, needles[0]) | with.equal(block, needles[1]) |
+                         with.equal(block, needles[2]) | with.equal(block, needles[3]);
+
+        if (found) {
+            size_t offset = base + (size_t)__builtin_ctzll(found);
+            return offset < bytes.size ? offset : bytes.size;
+        }
+    }
+    return bytes.size;
+}
+
+/* The last block in which a record ended. */
+struct scan_last {
+    size_t base;
+    uint64_t record_ends;
+    uint64_t inner_line_ends;
+    uint64_t inner_before;
+};
+
+SCAN_INLINE struct scan_count scan_count_up_to(const struct scan_rules *rules, struct slice bytes,
+                                               struct scan_last last, uint64_t records)
+{
+    if (records == 0)
+        return (struct scan_count){0};
+    size_t bit = SCAN_LAST_BIT - (size_t)__builtin_clzll(last.record_ends);
+    size_t end = last.base + bit;
+    uint64_t inner = last.inner_before + scan_bits(last.inner_line_ends & (((uint64_t)1 << bit) - 1));
+
+    return (struct scan_count){end + scan_line_end_size(rules, bytes.data + end), records, records + inner};
+}
+
+#define SCAN_STRETCH 64 /* blocks */
+
+/* Whether a record ends in a block is too hard to predict for a branch, so the masks of a stretch of blocks
+ * are kept and the last end is looked for afterwards. */
+SCAN_INLINE struct scan_count scan_count(struct scan_primitives with, struct scan_rules rules, bool quoted,
+                                         struct slice bytes, uint64_t most_records)
+{
+    struct scan_carry carry = {.field_start = 1};
+    struct scan_last last = {0};
+    uint64_t records = 0;
+    uint64_t inner = 0;
+    bool stop = false;
+
+    for (size_t base = 0; base + 1 < bytes.size && !stop;) {
+        uint64_t ends[SCAN_STRETCH];
+        uint64_t inner_ends[SCAN_STRETCH];
+        size_t count = 0;
+
+        for (; count < SCAN_STRETCH && base + 1 < bytes.size && !stop; count++, base += SCAN_BLOCK) {
+            struct scan_masks masks =
+                scan_block(with, &rules, quoted, bytes.data + base, bytes.size - 1 - base, &carry);
+
+            records += scan_bits(masks.record_ends);
+            inner += scan_bits(masks.inner_line_ends);
+            ends[count] = masks.record_ends;
+            inner_ends[count] = masks.inner_line_ends;
+            stop = masks.irregular | (records >= most_records);
+        }
+        for (; records > most_records; records--)
+            ends[count - 1] ^= (uint64_t)1 << (SCAN_LAST_BIT - __builtin_clzll(ends[count - 1]));
+        uint64_t inner_before = inner;
+        for (size_t back = 1; back <= count; back++) {
+            inner_before -= scan_bits(inner_ends[count - back]);
+            if (ends[count - back]) {
+                last = (struct scan_last){base - back * SCAN_BLOCK, ends[count - back],
+                                          inner_ends[count - back], inner_before};
+                break;
+            }
+        }
+    }
+    return scan_count_up_to(&rules, bytes, last, records);
+}
+
+/* An addition carries each bit of `wanted` up to the next field end, into the next block if need be. */
+SCAN_INLINE uint64_t scan_ends_after(uint64_t wanted, uint64_t field_ends, uint64_t *carry)
+{
+    uint64_t sum;
+    bool overflow = __builtin_add_overflow(~field_ends, wanted & ~field_ends, &sum);
+
+    overflow |= __builtin_add_overflow(sum, *carry, &sum);
+    *carry = overflow;
+    return sum & field_ends;
+}
+
+/* For masks with few bits, or where no instruction lists them. `group` entries are written at a time, so that
+ * the number of rounds is easy to predict. */
+SCAN_INLINE void scan_list_bits(uint16_t *out, uint64_t mask, size_t base, int group)
+{
+    do {
+#pragma GCC unroll 16
+        for (int i = 0; i < group; i++) {
+            *out++ = (uint16_t)(base + (size_t)__builtin_ctzll(mask | (uint64_t)1 << SCAN_LAST_BIT));
+            mask &= mask - 1;
+        }
+    } while (mask);
+}
+
+SCAN_INLINE void scan_index(struct scan_primitives with, struct scan_rules rules, bool quoted,
+                            struct slice bytes, struct scan_index *index)
+{
+    size_t size = bytes.size > SCAN_INDEX_BYTES ? SCAN_INDEX_BYTES : bytes.size - (bytes.size > 0);
+    struct scan_carry carry = {.field_start = 1};
+    uint64_t mark_carry = 0;
+    uint64_t any_marks = 0;
+    uint64_t any_inner = 0;
+    size_t fields = 0;
+    size_t records = 0;
+
+    for (size_t base = 0; base < size; base += SCAN_BLOCK) {
+        const uint8_t *block = bytes.data + base;
+        struct scan_masks masks = scan_block(with, &rules, quoted, block, size - base, &carry);
+        uint64_t wanted = masks.doubled_quotes | scan_all_if(rules.mark_all);
+
+        if (!quoted)
+            wanted |= with.equal(block, rules.quote) & scan_all_if(rules.mark_quotes);
+        if (rules.mark_high_bytes)
+            wanted |= with.high(block);
+        uint64_t marks = wanted | mark_carry ? scan_ends_after(wanted, masks.field_ends, &mark_carry) : 0;
+        any_marks |= index->marks[base / SCAN_BLOCK] = marks;
+        if (quoted)
+            any_inner |= index->inner_line_ends[base / SCAN_BLOCK] = masks.inner_line_ends;
+        with.list(index->field_ends + 1 + fields, masks.field_ends, base);
+        fields += scan_bits(masks.field_ends);
+        scan_list_bits(index->record_ends + records, masks.record_ends, base, 2);
+        records += scan_bits(masks.record_ends);
+        if (masks.irregular)
+            break;
+    }
+    index->field_count = fields;
+    index->record_count = records;
+    index->has_marks = any_marks != 0;
+    index->has_inner_line_ends = any_inner != 0;
+}
+
+SCAN_INLINE uint64_t scan_parity_by_shifts(uint64_t mask)
+{
+    for (int distance = 1; distance < SCAN_BLOCK; distance *= 2)
+        mask ^= mask << distance;
+    return mask;
+}
+
+/* Defines scanner_NAME from NAME_is_supported and the four primitives, compiled with `attributes`. */
+#define SCAN_DEFINE(name, attributes, ...)                                                               \
+    static attributes size_t name##_find(struct slice bytes, const uint8_t needles[SCAN_NEEDLES])        \
+    {                                                                                                    \
+        return scan_find((struct scan_primitives){__VA_ARGS__}, bytes, needles);                         \
+    }                                                                                                    \
+    static attributes struct scan_count name##_count(const struct scan_rules *rules, struct slice bytes, \
+                                                     uint64_t most_records)                              \
+    {                                                                                                    \
+        struct scan_primitives with = {__VA_ARGS__};                                                     \
+        return rules->quoted ? scan_count(with, *rules, true, bytes, most_records)                       \
+                             : scan_count(with, *rules, false, bytes, most_records);                     \
+    }                                                                                                    \
+    static attributes void name##_index(const struct scan_rules *rules, struct slice bytes,              \
+                                        struct scan_index *index)                                        \
+    {                                                                                                    \
+        struct scan_primitives with = {__VA_ARGS__};                                                     \
+        if (rules->quoted)                                                                               \
+            scan_index(with, *rules, true, bytes, index);                                                \
+        else                                                                                             \
+            scan_index(with, *rules, false, bytes, index);                                               \
+    }                                                                                                    \
+    const struct scanner scanner_##name = {#name, name##_is_supported, name##_find, name##_count,        \
+                                           name##_index}
+
+extern const struct scanner scanner_avx512, scanner_avx2, scanner_neon, scanner_portable;
+
+#endif

@@ -1,0 +1,60 @@
+/* One way of reading the head of a file, and how well it fits the table. */
+#ifndef PARBCP_FORMAT_DELIMITED_TRIAL_H
+#define PARBCP_FORMAT_DELIMITED_TRIAL_H
+
+#include "format/delimited/delimited.h"
+#include "format/delimited/splitter.h"
+
+/* What all trials of one head share. */
+struct head {
+    const struct columns *table;
+    const struct settings *settings;
+    const struct mapping *listed; /* by --columns, or NULL */
+    struct slice bytes;           /* padded */
+    bool is_all;
+    struct position start; /* after the byte order mark and any lines that are skipped */
+    size_t sample_end;     /* records that start before this are looked at */
+    struct decoder decoder;
+    struct column_finder finder;
+};
+
+struct trial {
+    struct dialect dialect;
+    struct mapping mapping;
+    struct position first_record;
+    struct slice header; /* its line, or nothing */
+    size_t header_names;
+    bool header_has_quotes;
+    bool holds_generated;
+    uint64_t title_lines;
+
+    size_t records; /* in the sample, blank ones aside */
+    size_t bytes;
+    size_t fitting_records; /* those with the right number of fields */
+    size_t fitting_bytes;
+    size_t first_piece_count;
+    char *problem; /* why the file is refused if this is the best way of reading it, or NULL */
+};
+
+/* Finds the header, the mapping and any trailing delimiter that go with the dialect. */
+struct trial trial_run(struct head *head, const struct dialect *dialect);
+void trial_free(struct trial *trial);
+
+/* Keeps the first problem. */
+__attribute__((format(printf, 2, 3))) void trial_refuse(struct trial *trial, const char *format, ...);
+
+/* The share of the sample's bytes that lie in records with the right number of fields. */
+double trial_fit(const struct trial *trial);
+
+/* How many of the first few records between the offsets `from` and `end` would become rows. With
+ * `several_values`, only those count that have more than one field filled, unlike a title. */
+size_t trial_count_rows(const struct head *head, const struct trial *trial, size_t from, size_t end,
+                        bool several_values);
+
+/* header.c: looks for a line of column names and for titles above it. Sets the mapping if it finds one. */
+void trial_find_header(struct head *head, struct trial *trial);
+
+/* quoting.c: decides from the whole head what quotes are, unless the options did. */
+void trial_settle_quoting(struct head *head, struct trial *trial);
+
+#endif

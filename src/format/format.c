@@ -1,0 +1,45 @@
+#include "format/operations.h"
+
+struct format *format_settle(const struct format_request *request, struct error *error)
+{
+    const struct format_operations *operations = &delimited_operations;
+    struct format *format = operations->settle(request, error);
+
+    if (format)
+        format->operations = operations;
+    return format;
+}
+
+const struct format_summary *format_summary(const struct format *format)
+{
+    return &format->summary;
+}
+
+void format_free(struct format *format)
+{
+    if (format)
+        format->operations->free(format);
+}
+
+bool format_cut(const struct format *format, struct window window, uint64_t line, uint64_t most_records,
+                size_t most_bytes, struct cut *cut, struct error *error)
+{
+    return format->operations->cut(format, window, line, most_records, most_bytes, cut, error);
+}
+
+struct parser *parser_new(const struct format *format)
+{
+    return format->operations->parser_new(format);
+}
+
+void parser_free(struct parser *parser)
+{
+    if (parser)
+        parser->format->operations->parser_free(parser);
+}
+
+bool parser_convert(struct parser *parser, struct block block, uint64_t most_rows, struct row_sink *sink,
+                    struct parse_result *result, struct error *error)
+{
+    return parser->format->operations->convert(parser, block, most_rows, sink, result, error);
+}

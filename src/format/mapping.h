@@ -1,0 +1,46 @@
+/* Which field of a record goes to which column of the table. */
+#ifndef PARBCP_FORMAT_MAPPING_H
+#define PARBCP_FORMAT_MAPPING_H
+
+#include "base/error.h"
+#include "value/column.h"
+
+#define NO_COLUMN SIZE_MAX
+
+struct mapping {
+    size_t field_count;
+    size_t *columns; /* for each field: its column, which may be generated, or NO_COLUMN */
+    size_t sent_count;
+    size_t *sent;   /* the columns that get a value, rising */
+    size_t *fields; /* for each of those: its field */
+};
+
+/* No column appears twice in `columns`. */
+struct mapping mapping_of(const struct columns *table, const size_t *columns, size_t field_count);
+
+/* The table's own order, with or without fields for the generated columns. */
+struct mapping mapping_in_order(const struct columns *table, bool holds_generated);
+
+struct mapping mapping_copy(const struct mapping *mapping, const struct columns *table);
+
+/* Reads the list of --columns. */
+bool mapping_read_list(struct mapping *mapping, const struct columns *table, const char *list,
+                       struct error *error);
+
+/* Fails with ERROR_USAGE if a column that needs a value gets none. `source` is what named the columns. */
+bool mapping_check(const struct mapping *mapping, const struct columns *table, const char *source,
+                   struct error *error);
+
+void mapping_free(struct mapping *mapping);
+
+/* Finds columns by name: exactly, or else without regard to case, blanks, hyphens and underscores. */
+struct column_finder {
+    const struct columns *table;
+    char **keys; /* made on first use */
+};
+
+/* Returns NO_COLUMN if no column has the UTF-8 `name`, or if several nearly do. */
+size_t column_finder_find(struct column_finder *finder, struct slice name);
+void column_finder_free(struct column_finder *finder);
+
+#endif

@@ -1,0 +1,193 @@
+#include "format/settings.h"
+
+#include <ctype.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistr.h>
+
+#include "base/memory.h"
+
+struct symbol symbol_of(struct slice bytes, bool encoded)
+{
+    struct symbol symbol = {.size = (uint8_t)bytes.size, .encoded = encoded};
+
+    memcpy(symbol.bytes, bytes.data, bytes.size);
+    return symbol;
+}
+
+bool symbol_encode(struct symbol *symbol, const struct encoding *encoding)
+{
+    /* In UTF-16, 0x7C can only mean the character. */
+    if (symbol->size == 0 || (symbol->encoded && symbol->size % encoding->unit == 0))
+        return true;
+    struct buffer bytes = {0};
+    bool known = encoding_append(encoding, symbol_slice(symbol), &bytes) && bytes.size <= SYMBOL_LIMIT;
+
+    if (known)
+        *symbol = symbol_of(buffer_slice(&bytes), true);
+    buffer_free(&bytes);
+    return known;
+}
+
+bool symbol_read_hex(struct symbol *symbol, struct slice text)
+{
+    if (text.size > 0 && text.data[0] == '0')
+        text = slice_after(text, 1);
+    if (text.size < 3 || text.size % 2 == 0 || text.size / 2 > SYMBOL_LIMIT || tolower(text.data[0]) != 'x')
+        return false;
+    struct symbol read = {.encoded = true};
+    for (size_t i = 1; i < text.size; i += 2) {
+        char pair[] = {(char)text.data[i], (char)text.data[i + 1], '\0'};
+
+        if (!isxdigit(text.data[i]) || !isxdigit(text.data[i + 1]))
+            return false;
+        read.bytes[read.size++] = (uint8_t)strtoul(pair, NULL, 16);
+    }
+    *symbol = read;
+    return true;
+}
+
+/* A backslash before anything but bcp's escapes stands for itself. */
+static bool read_symbol(struct symbol *symbol, const char *text, const char *option, struct error *error)
+{
+    static const char letters[] = "tnr0\\";
+    static const char meanings[] = "\t\n\r\0\\";
+
+    if (!text)
+        return true;
+    if (text[0] == '\0')
+        return error_set(error, ERROR_USAGE, "%s cannot be empty", option);
+    if (strncasecmp(text, "0x", 2) == 0)
+        return symbol_read_hex(symbol, slice_of(text)) ||
+               error_set(error, ERROR_USAGE, "%s: 0x takes pairs of hex digits, such as 0x7C", option);
+    for (; *text; text++) {
+        const char *escape = text[0] == '\\' && text[1] ? strchr(letters, text[1]) : NULL;
+
+        if (symbol->size == SYMBOL_LIMIT)
+            return error_set(error, ERROR_USAGE, "%s is longer than %d bytes", option, SYMBOL_LIMIT);
+        symbol->bytes[symbol->size++] = (uint8_t)(escape ? meanings[escape - letters] : *text);
+        text += escape != NULL;
+    }
+    /* Bytes that are not UTF-8 were typed in the file's own encoding. */
+    symbol->encoded = u8_check(symbol->bytes, symbol->size) != NULL;
+    return true;
+}
+
+static bool read_values(struct value_options *values, const struct format_options *options,
+                        struct error *error)
+{
+    const char *binary = options->binary;
+
+    *values = (struct value_options){
+        .date_format = options->date_format,
+        .time_format = options->time_format,
+        .timestamp_format = options->timestamp_format,
+        .raw_binary = binary && strcasecmp(binary, "raw") == 0,
+        .round = options->round,
+    };
+    if (binary && !values->raw_binary && strcasecmp(binary, "hex") != 0)
+        return error_set(error, ERROR_USAGE, "--binary is hex or raw");
+    if (!options->decimal_point)
+        return true;
+    values->decimal_point = options->decimal_point[0];
+    return strlen(options->decimal_point) == 1 ||
+           error_set(error, ERROR_USAGE, "--decimal-point is one character, such as a comma");
+}
+
+static bool read_skipped_lines(struct settings *settings, const char *text, struct error *error)
+{
+    char *end;
+
+    if (!text)
+        return true;
+    settings->skipped_lines = strtoull(text, &end, 10);
+    settings->no_header = settings->skipped_lines == 0;
+    return (isdigit((unsigned char)text[0]) && *end == '\0') ||
+           error_set(error, ERROR_USAGE, "--skip-lines takes a number");
+}
+
+/* Db2's UTF-16 is big-endian. */
+static bool read_lob_encoding(struct settings *settings, const char *word, struct error *error)
+{
+    if (!encoding_find(&settings->lob_encoding, word, error))
+        return false;
+    encoding_set_order(&settings->lob_encoding, true);
+    return true;
+}
+
+static bool holds(const struct symbol *whole, const struct symbol *part)
+{
+    return part->size > 0 && memmem(whole->bytes, whole->size, part->bytes, part->size);
+}
+
+static bool check_symbols(const struct settings *settings, struct error *error)
+{
+    struct symbol delimiter = settings->delimiter;
+    struct symbol line_end = settings->line_end;
+    struct symbol quote = settings->quote;
+    const struct encoding *encoding = &settings->encoding;
+
+    if (settings->no_quote && (quote.size > 0 || settings->undoubled))
+        return error_set(error, ERROR_USAGE,
+                         "the options say both that values are quoted and that they are not");
+    if (quote.size > 1 && !quote.encoded && u8_mbsnlen(quote.bytes, quote.size) > 1)
+        return error_set(error, ERROR_USAGE, "--quote is one character");
+    if (quote.size == 1 && !quote.encoded && isspace(quote.bytes[0]))
+        return error_set(error, ERROR_USAGE, "--quote cannot be a blank or a line end");
+    if (!symbol_encode(&delimiter, encoding) || !symbol_encode(&line_end, encoding) ||
+        !symbol_encode(&quote, encoding))
+        return error_set(error, ERROR_USAGE, "a terminator or the quote cannot be written in %s",
+                         encoding->name);
+    if (holds(&delimiter, &quote) || holds(&line_end, &quote))
+        return error_set(error, ERROR_USAGE, "the quote cannot be part of a terminator");
+    return true;
+}
+
+bool settings_read(struct settings *settings, const struct format_options *options, struct error *error)
+{
+    *settings = (struct settings){
+        .options = options,
+        .no_quote = options->no_quote,
+        .encoding_given = options->encoding != NULL,
+        .record_limit = options->record_limit ? options->record_limit : FORMAT_DEFAULT_RECORD_LIMIT,
+    };
+    return read_symbol(&settings->delimiter, options->field_terminator, "-t", error) &&
+           read_symbol(&settings->line_end, options->row_terminator, "-r", error) &&
+           read_symbol(&settings->quote, options->quote, "--quote", error) &&
+           read_values(&settings->values, options, error) &&
+           read_skipped_lines(settings, options->skip_lines, error) &&
+           read_lob_encoding(settings, options->lob_encoding, error) &&
+           encoding_find(&settings->encoding, options->encoding, error) &&
+           (!options->modified_by || settings_read_modifiers(settings, options->modified_by, error)) &&
+           check_symbols(settings, error);
+}
+
+void settings_free(struct settings *settings)
+{
+    free(settings->timestamp_format);
+    free(settings->date_format);
+    free(settings->time_format);
+}
+
+static bool check_lob_folder(const struct settings *settings, struct error *error)
+{
+    const char *folder = settings->options->lob_folder;
+    struct stat status;
+
+    if (!folder)
+        return !settings->lobs_in_file ||
+               error_set(error, ERROR_USAGE,
+                         "LOBSINFILE needs --lob-dir, the folder that holds the side files");
+    return (stat(folder, &status) == 0 && S_ISDIR(status.st_mode)) ||
+           error_set(error, ERROR_USAGE, "--lob-dir: %s is not a folder", folder);
+}
+
+bool format_options_check(const struct format_options *options, struct error *error)
+{
+    struct settings settings;
+    bool valid = settings_read(&settings, options, error) && value_options_check(&settings.values, error) &&
+                 check_lob_folder(&settings, error);
+
+    settings_free(&settings);
+    return valid;
+}

@@ -1,0 +1,60 @@
+/* The format options, read and checked, with --modified-by folded in. */
+#ifndef PARBCP_FORMAT_SETTINGS_H
+#define PARBCP_FORMAT_SETTINGS_H
+
+#include "format/encoding.h"
+#include "format/options.h"
+#include "value/convert.h"
+
+#define SYMBOL_LIMIT 46
+
+/* A terminator or a quote. Size 0 means none. */
+struct symbol {
+    uint8_t size;
+    bool encoded; /* the input's own bytes, not UTF-8 */
+    uint8_t bytes[SYMBOL_LIMIT];
+};
+
+static inline struct slice symbol_slice(const struct symbol *symbol)
+{
+    return (struct slice){symbol->bytes, symbol->size};
+}
+
+/* `bytes` is no longer than SYMBOL_LIMIT. */
+struct symbol symbol_of(struct slice bytes, bool encoded);
+
+/* Puts the symbol into the input's own bytes, if the encoding has its characters. */
+bool symbol_encode(struct symbol *symbol, const struct encoding *encoding);
+
+/* Reads "0x" or "x" and pairs of hex digits. */
+bool symbol_read_hex(struct symbol *symbol, struct slice text);
+
+struct settings {
+    const struct format_options *options;
+    struct symbol delimiter;
+    struct symbol line_end;
+    struct symbol quote;
+    bool no_quote;
+    bool undoubled;    /* NODOUBLEDEL */
+    bool lobs_in_file; /* LOBSINFILE */
+    bool encoding_given;
+    bool encoding_from_export; /* CODEPAGE */
+    struct encoding encoding;
+    struct encoding lob_encoding; /* for national columns */
+    uint64_t skipped_lines;
+    bool no_header;
+    struct value_options values;
+    char *timestamp_format; /* TIMESTAMPFORMAT and its like; `values` may point to them */
+    char *date_format;
+    char *time_format;
+    uint64_t record_limit;
+};
+
+/* `options` outlives the settings, which need settings_free even after a failure. */
+bool settings_read(struct settings *settings, const struct format_options *options, struct error *error);
+void settings_free(struct settings *settings);
+
+/* Adds the words of a Db2 MODIFIED BY clause to what the other options said. */
+bool settings_read_modifiers(struct settings *settings, const char *clause, struct error *error);
+
+#endif
