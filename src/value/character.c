@@ -80,23 +80,47 @@ static struct encoded encode_json(const struct converter *converter, struct slic
     return encode_whole(converter, text, out);
 }
 
-/* Lengths come at random, so ASCII is copied in a fixed number of vectors, however short it is. */
+/* Lengths come at random, so ASCII is copied in a fixed number of vectors, however short it is. Returns false
+ * if the text is longer than that or is not plain ASCII. */
+FAST_PATH bool copy_short(struct slice text, size_t unit_size, size_t vectors, uint8_t *out)
+{
+    uint64_t others = UINT64_C(1) << (vectors < MOST_SHORT_VECTORS ? vectors * VECTOR_SIZE : 63);
+
+#pragma GCC unroll 4
+    for (size_t at = 0; at < vectors * VECTOR_SIZE; at += VECTOR_SIZE)
+        others |= (uint64_t)utf8_copy_ascii(text.data + at, unit_size, out + at * unit_size) << at;
+    return vector_first(others) >= text.size;
+}
+
 FAST_PATH struct encoded encode_short(const struct converter *converter, size_t unit_size, size_t vectors,
                                       struct slice text, uint8_t *out)
 {
     size_t size = text.size * unit_size;
-    uint8_t *value = out + sizeof(uint16_t);
-    uint64_t others = UINT64_C(1) << (vectors < MOST_SHORT_VECTORS ? vectors * VECTOR_SIZE : 63);
 
-    if (UNLIKELY(size > converter->capacity))
+    if (UNLIKELY(size > converter->capacity || !copy_short(text, unit_size, vectors, out + sizeof(uint16_t))))
         return encode_any(converter, text, out);
-#pragma GCC unroll 4
-    for (size_t at = 0; at < vectors * VECTOR_SIZE; at += VECTOR_SIZE)
-        others |= (uint64_t)utf8_copy_ascii(text.data + at, unit_size, value + at * unit_size) << at;
-    if (UNLIKELY(vector_first(others) < text.size))
-        return encode_any(converter, text, out);
-    bytes_store(out, size, sizeof(uint16_t));
-    return (struct encoded){value + size, VALUE_OK};
+    return (struct encoded){bytes_store(out, size, sizeof(uint16_t)) + size, VALUE_OK};
+}
+
+/* The (max) types and their kin mostly hold short text too. */
+FAST_PATH struct encoded encode_large(const struct converter *converter, size_t unit_size, struct slice text,
+                                      uint8_t *out)
+{
+    uint8_t *value = out + converter->prefix_size;
+
+    if (!copy_short(text, unit_size, MOST_SHORT_VECTORS, value))
+        return encode_whole(converter, text, out);
+    return frame_finish(converter, (struct encoded){value + text.size * unit_size, VALUE_OK}, out);
+}
+
+static struct encoded encode_narrow_large(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    return encode_large(converter, 1, text, out);
+}
+
+static struct encoded encode_wide_large(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    return encode_large(converter, UTF16_UNIT_SIZE, text, out);
 }
 
 #define SHORT_ENCODER(name, unit_size, vectors)                                                    \
@@ -128,7 +152,7 @@ static value_encoder *choose_encoder(const struct converter *converter)
     if (converter->column->type == SQL_JSON)
         return encode_json;
     if (converter->layout.framing != WIRE_SHORT_SIZED)
-        return encode_whole;
+        return wide ? encode_wide_large : encode_narrow_large;
     return short_encoders[wide][last_vector < MOST_SHORT_VECTORS ? last_vector : MOST_SHORT_VECTORS - 1];
 }
 

@@ -46,8 +46,8 @@ enum value_status {
 
 /* Small enough to come back in two registers. */
 struct encoded {
-    uint8_t *end; /* after what was written; meaningless after a fault */
-    enum value_status status;
+    uint8_t *end;    /* after what was written; meaningless after a fault */
+    uint64_t status; /* an enum value_status, widened because GCC spends instructions on keeping padding */
 };
 
 struct converter;

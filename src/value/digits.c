@@ -22,3 +22,8 @@ const uint64_t digits_powers[DIGITS_IN_64_BITS + 1] = {
     1000000000000000000,
     10000000000000000000U,
 };
+
+#define TENS_AND_ONES (10 << 8 | 1)
+
+const vector_pairs digits_pair_weights = {TENS_AND_ONES, TENS_AND_ONES, TENS_AND_ONES, TENS_AND_ONES,
+                                          TENS_AND_ONES, TENS_AND_ONES, TENS_AND_ONES, TENS_AND_ONES};

@@ -13,6 +13,9 @@
 /* From 10^0 to 10^DIGITS_IN_64_BITS. */
 extern const uint64_t digits_powers[DIGITS_IN_64_BITS + 1];
 
+/* Out of the compiler's sight, or it would turn one multiplication into five shifts and additions. */
+extern const vector_pairs digits_pair_weights;
+
 static inline bool digits_include(uint8_t byte)
 {
     return byte >= '0' && byte <= '9';
@@ -51,17 +54,30 @@ static inline uint64_t digits_pair_up(uint64_t word)
     return word * 10 + (word >> 8);
 }
 
+/* The numbers that each four digits of two words spell, in lanes of 32 bits. */
+static inline vector_words digits_join_fours(vector_words words)
+{
+#ifdef __SSE2__
+    __m128i pairs = _mm_srli_epi16(_mm_mullo_epi16((__m128i)words, (__m128i)digits_pair_weights), 8);
+
+    return (vector_words)_mm_madd_epi16(pairs, _mm_set1_epi32(1 << 16 | 100));
+#else
+    vector_words pairs = (vector_words)((vector_pairs)words * digits_pair_weights >> 8);
+
+    return (pairs * 100 + (pairs >> 16)) & 0x0000FFFF0000FFFF;
+#endif
+}
+
 /* The numbers that two words of digits spell, as the low and the high half of the result. */
 static inline uint64_t digits_join_each(vector_words words)
 {
-#ifdef __SSE2__
-    __m128i pairs = _mm_srli_epi16(_mm_mullo_epi16((__m128i)words, _mm_set1_epi16(10 << 8 | 1)), 8);
-    __m128i fours = _mm_madd_epi16(pairs, _mm_set1_epi32(1 << 16 | 100));
+    vector_words fours = digits_join_fours(words);
 
-    return ((vector_words)_mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000)))[0];
+#ifdef __SSE2__
+    __m128i packed = _mm_packs_epi32((__m128i)fours, (__m128i)fours);
+
+    return ((vector_words)_mm_madd_epi16(packed, _mm_set1_epi32(1 << 16 | 10000)))[0];
 #else
-    vector_words pairs = (words * 10 + (words >> 8)) & 0x00FF00FF00FF00FF;
-    vector_words fours = (pairs * 100 + (pairs >> 16)) & 0x0000FFFF0000FFFF;
     vector_words eights = fours * 10000 + (fours >> 32);
 
     return (uint32_t)eights[0] | eights[1] << 32;

@@ -153,21 +153,23 @@ FAST_PATH bool read_short(const struct converter *converter, struct slice text, 
         0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF, UINT64_MAX};
     size_t whole = vector_first(~digits_bits(text.data, '9'));
     size_t count = text.size;
+    uint64_t word = bytes_load(text.data, DIGITS_PER_WORD);
+    size_t zeros = converter->scale;
 
-    if (whole >= text.size)
-        whole = text.size;
-    else if (text.data[whole] == converter->decimal_point)
-        count--;
-    if (count - 1 >= DIGITS_PER_WORD)
+    if (whole < text.size) {
+        if (whole > DIGITS_PER_WORD || text.data[whole] != converter->decimal_point)
+            return false;
+
+        uint64_t after_point = bytes_load(text.data + 1, DIGITS_PER_WORD);
+
+        word = after_point ^ ((after_point ^ word) & first_bytes[whole]);
+        zeros -= --count - whole;
+    }
+    if (count - 1 >= DIGITS_PER_WORD || zeros > DIGITS_IN_64_BITS - DIGITS_PER_WORD)
         return false;
 
-    size_t zeros = converter->scale - (count - whole);
-    uint64_t before = bytes_load(text.data, DIGITS_PER_WORD);
-    uint64_t after = bytes_load(text.data + (text.size - count), DIGITS_PER_WORD);
-    uint64_t digits = digits_align((after ^ ((after ^ before) & first_bytes[whole])) ^ EACH_BYTE('0'), count);
+    uint64_t digits = digits_align(word ^ EACH_BYTE('0'), count);
 
-    if (zeros > DIGITS_IN_64_BITS - DIGITS_PER_WORD)
-        return false;
     *magnitude = digits_join(digits) * digits_powers[zeros];
     return digits_are_valid(digits);
 }
@@ -255,19 +257,21 @@ GENERAL_PATH struct encoded encode_whole(const struct converter *converter, stru
     return encode_signed(converter, FORM_INTEGER, read_whole, encode_long, text, out);
 }
 
-/* Up to eight bare digits; `otherwise` takes the rest. */
+/* Up to eight characters, of which a minus sign is read as a leading zero; `otherwise` takes the rest. */
 FAST_PATH struct encoded encode_digits(const struct converter *converter, value_encoder *otherwise,
                                        struct slice text, uint8_t *out)
 {
-    if (UNLIKELY(text.size - 1 >= DIGITS_PER_WORD))
+    uint64_t negative = text.data[0] == '-';
+
+    if (UNLIKELY(text.size > DIGITS_PER_WORD || text.size <= negative))
         return otherwise(converter, text, out);
 
-    uint64_t digits = digits_align(digits_load(text.data), text.size);
-    uint64_t value = digits_join(digits);
+    uint64_t digits = digits_align(digits_load(text.data) - negative * ('-' ^ '0'), text.size);
+    uint64_t magnitude = digits_join(digits);
 
-    if (UNLIKELY(!digits_are_valid(digits) || value > converter->most[false]))
+    if (UNLIKELY(!digits_are_valid(digits) || magnitude > converter->most[negative]))
         return otherwise(converter, text, out);
-    return value_write_word(converter, value, out);
+    return write_in_range(converter, FORM_INTEGER, negative, magnitude, out);
 }
 
 static struct encoded encode_integer(const struct converter *converter, struct slice text, uint8_t *out)

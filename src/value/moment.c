@@ -15,6 +15,28 @@
 #define DAY_1900_01_01 693595
 #define DAY_9999_12_31 3652058
 
+bool moment_count_days(unsigned year, unsigned month, unsigned day, uint32_t *days)
+{
+    /* Years are counted from March, so that a leap day comes last. */
+    static const struct {
+        uint16_t length;
+        uint16_t start;
+    } months[MONTHS_PER_YEAR] = {{31, 306}, {28, 337}, {31, 0},   {30, 31},  {31, 61},  {30, 92},
+                                 {31, 122}, {31, 153}, {30, 184}, {31, 214}, {30, 245}, {31, 275}};
+
+    if (year - 1 >= MOMENT_LAST_YEAR || month - 1 >= MONTHS_PER_YEAR)
+        return false;
+    if (day - 1 >= months[month - 1].length && !(month == 2 && day == 29 && moment_is_leap_year(year)))
+        return false;
+
+    unsigned years = year - (month <= 2);
+    unsigned centuries = years / 100;
+
+    *days =
+        years * 1461 / 4 - centuries + centuries / 4 + months[month - 1].start + day - 1 - months[0].start;
+    return true;
+}
+
 /* The nearest of datetime's ticks, for a time in units of which a second has `per_second`. */
 static uint64_t nearest_tick(uint64_t units, uint64_t per_second)
 {

@@ -28,28 +28,7 @@ static inline bool moment_is_leap_year(unsigned year)
 }
 
 /* Counts the days since 0001-01-01, or returns false if the calendar has no such date. */
-FAST_PATH bool moment_count_days(unsigned year, unsigned month, unsigned day, uint32_t *days)
-{
-    /* Years are counted from March, so that a leap day comes last. */
-    static const struct {
-        uint16_t length;
-        uint16_t start;
-    } months[MONTHS_PER_YEAR] = {{31, 306}, {28, 337}, {31, 0},   {30, 31},  {31, 61},  {30, 92},
-                                 {31, 122}, {31, 153}, {30, 184}, {31, 214}, {30, 245}, {31, 275}};
-
-    if (UNLIKELY(year - 1 >= MOMENT_LAST_YEAR || month - 1 >= MONTHS_PER_YEAR))
-        return false;
-    if (UNLIKELY(day - 1 >= months[month - 1].length) &&
-        !(month == 2 && day == 29 && moment_is_leap_year(year)))
-        return false;
-
-    unsigned years = year - (month <= 2);
-    unsigned centuries = years / 100;
-
-    *days =
-        years * 1461 / 4 - centuries + centuries / 4 + months[month - 1].start + day - 1 - months[0].start;
-    return true;
-}
+bool moment_count_days(unsigned year, unsigned month, unsigned day, uint32_t *days);
 
 static inline unsigned moment_count_seconds(unsigned hour, unsigned minute, unsigned second)
 {

@@ -181,6 +181,17 @@ bool pattern_contradicts(const struct pattern *left, const struct pattern *right
            left->day_first != right->day_first;
 }
 
+bool pattern_agrees_with_iso(const struct pattern *pattern)
+{
+    const struct pattern_element *first = pattern->elements;
+
+    if (pattern->count == 0 || pattern->in_iso_order)
+        return true;
+    /* A day or a month that stands alone in front can never match the four digits of a year. */
+    return (first->field == FIELD_DAY || first->field == FIELD_MONTH) && first[1].field == FIELD_LITERAL &&
+           !digits_include(first[1].literal);
+}
+
 bool pattern_take_number(struct slice *text, size_t least_digits, size_t most_digits, unsigned *number)
 {
     unsigned value = 0;

@@ -35,6 +35,9 @@ const char *pattern_compile(struct pattern *pattern, enum pattern_kind kind, con
 /* Whether the two would take the same numbers for different days and months. */
 bool pattern_contradicts(const struct pattern *left, const struct pattern *right);
 
+/* Whether text in ISO's order is sure to mean the same with this pattern as without. */
+bool pattern_agrees_with_iso(const struct pattern *pattern);
+
 /* Takes what matches off the front of `text` and sets those parts of `moment`. Changes neither if it fails.
  */
 bool pattern_take_elements(const struct pattern *pattern, struct slice *text, struct moment *moment);

@@ -8,7 +8,7 @@
 #define SHOWN_FORMAT_SIZE 80
 #define MILLISECOND_DIGITS 3
 
-/* Each of these has one meaning wherever it is in use. */
+/* Each of these has one meaning wherever it is in use, and no text matches two of them. */
 static const char *const known_formats[] = {
     "YYYY-M-D",   "YYYYMMDD",    "D.M.YYYY",   "YYYY/M/D",   "YYYY.M.D",
     "D-MMM-YYYY", "D MMM YYYY",  "D/MMM/YYYY", "DMMMYYYY",   "D. MMM YYYY",
@@ -56,15 +56,10 @@ bool spelling_compile(struct moment_formats *formats, const struct value_options
                           options->timestamp_format, error);
 }
 
-static bool agrees_with_iso(const struct pattern *pattern)
-{
-    return pattern->count == 0 || pattern->in_iso_order;
-}
-
 bool spelling_agrees_with_iso(const struct moment_formats *formats)
 {
-    return agrees_with_iso(&formats->date) && agrees_with_iso(&formats->time) &&
-           agrees_with_iso(&formats->timestamp);
+    return pattern_agrees_with_iso(&formats->date) && pattern_agrees_with_iso(&formats->time) &&
+           pattern_agrees_with_iso(&formats->timestamp);
 }
 
 bool spelling_read_offset(struct slice text, int *offset)
@@ -180,7 +175,7 @@ static bool read_date_and_time(const struct moment_formats *formats, const struc
 
 enum value_status spelling_read(const struct converter *converter, struct slice text, struct moment *moment)
 {
-    const struct moment_formats *formats = converter->formats;
+    struct moment_formats *formats = converter->formats;
 
     *moment = (struct moment){0};
     if (converter->column->type == SQL_TIME)
@@ -190,11 +185,14 @@ enum value_status spelling_read(const struct converter *converter, struct slice 
         read_date_and_time(formats, &formats->date, text, moment))
         return VALUE_OK;
     for (size_t i = 0; i < COUNT_OF(known_dates); i++) {
-        const struct pattern *date = &known_dates[i];
+        size_t index = (formats->last_known + i) % COUNT_OF(known_dates);
+        const struct pattern *date = &known_dates[index];
 
         if (!pattern_contradicts(date, &formats->date) && !pattern_contradicts(date, &formats->timestamp) &&
-            read_date_and_time(formats, date, text, moment))
+            read_date_and_time(formats, date, text, moment)) {
+            formats->last_known = index;
             return VALUE_OK;
+        }
     }
     for (size_t i = 0; i < COUNT_OF(ambiguous_dates) && formats->date.count == 0; i++) {
         if (read_date_and_time(formats, &ambiguous_dates[i], text, moment))

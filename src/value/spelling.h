@@ -9,6 +9,7 @@ struct moment_formats {
     struct pattern date;
     struct pattern time;
     struct pattern timestamp;
+    size_t last_known; /* the spelling without an option that matched last, and is tried first */
 };
 
 /* Fails with ERROR_USAGE. */

@@ -1,6 +1,8 @@
 /* The fast paths read ISO's and Db2's spellings, whose parts stand at fixed places. */
 #include "value/temporal.h"
 
+#include <pthread.h>
+
 #include "base/memory.h"
 #include "value/digits.h"
 #include "value/spelling.h"
@@ -8,6 +10,39 @@
 #define COMPACT_DATE_SIZE (sizeof "yyyymmdd" - 1)
 #define ISO_DATE_SIZE (sizeof "yyyy-mm-dd" - 1)
 #define CLOCK_SIZE (sizeof "hh:mm:ss" - 1)
+#define LAST_MONTH_AND_DAY 1231
+#define YEAR_KIND_BITS 2
+#define YEAR_KIND_MASK ((1 << YEAR_KIND_BITS) - 1)
+
+enum year_kind {
+    YEAR_ZERO, /* has no days */
+    YEAR_COMMON,
+    YEAR_LEAP,
+};
+
+/* moment_count_days as two look-ups. */
+static struct {
+    uint32_t years[MOMENT_LAST_YEAR + 1]; /* the days before each year, and then its kind */
+    uint16_t day_numbers[LAST_MONTH_AND_DAY + 1]
+                        [YEAR_KIND_MASK + 1]; /* by mmdd and kind; 0 for no such day */
+} calendar;
+
+static void compute_calendar(void)
+{
+    static const unsigned samples[] = {[YEAR_COMMON] = 1, [YEAR_LEAP] = 4};
+    uint32_t days = 0;
+
+    for (unsigned year = 1; moment_count_days(year, 1, 1, &days); year++)
+        calendar.years[year] = days << YEAR_KIND_BITS | (moment_is_leap_year(year) ? YEAR_LEAP : YEAR_COMMON);
+    for (unsigned kind = YEAR_COMMON; kind <= YEAR_LEAP; kind++) {
+        uint16_t number = 0;
+
+        for (unsigned mmdd = 0; mmdd <= LAST_MONTH_AND_DAY; mmdd++) {
+            if (moment_count_days(samples[kind], mmdd / 100, mmdd % 100, &days))
+                calendar.day_numbers[mmdd][kind] = ++number;
+        }
+    }
+}
 
 GENERAL_PATH struct encoded encode_any(const struct converter *converter, struct slice text, uint8_t *out)
 {
@@ -30,17 +65,27 @@ FAST_PATH unsigned byte_at(uint64_t word, unsigned index)
 /* `digits` is yyyymmdd, as digits_load gives it. */
 FAST_PATH bool read_date_digits(uint64_t digits, uint32_t *days)
 {
-    uint64_t pairs = digits_pair_up(digits);
+    uint64_t halves = digits_join_fours((vector_words){digits, 0})[0];
+    uint64_t year = (uint32_t)halves;
+    uint64_t month_and_day = halves >> 32;
 
-    return digits_are_valid(digits) && moment_count_days(byte_at(pairs, 0) * 100 + byte_at(pairs, 2),
-                                                         byte_at(pairs, 4), byte_at(pairs, 6), days);
+    if (!digits_are_valid(digits) || month_and_day > LAST_MONTH_AND_DAY)
+        return false;
+
+    unsigned day = calendar.day_numbers[month_and_day][calendar.years[year] & YEAR_KIND_MASK];
+
+    *days = (calendar.years[year] >> YEAR_KIND_BITS) + day - 1;
+    return day != 0;
 }
 
 FAST_PATH bool read_iso_date(const uint8_t *text, uint32_t *days)
 {
-    uint64_t digits = bytes_load(text, 4) | bytes_load(text + 5, 2) << 32 | bytes_load(text + 8, 2) << 48;
+    const uint64_t dashes = 0xFF0000FF00000000;
+    uint64_t front =
+        bytes_load(text, DIGITS_PER_WORD) ^ bytes_load((const uint8_t *)"0000-00-", DIGITS_PER_WORD);
+    uint64_t day = bytes_load(text + DIGITS_PER_WORD, 2) ^ (uint16_t)EACH_BYTE('0');
 
-    return text[4] == '-' && text[7] == '-' && read_date_digits(digits ^ EACH_BYTE('0'), days);
+    return (front & dashes) == 0 && read_date_digits((uint32_t)front | front >> 40 << 32 | day << 48, days);
 }
 
 /* Takes hh:mm:ss or hh.mm.ss and a fraction that the scale holds, in units of that scale. */
@@ -193,9 +238,11 @@ static value_encoder *const encoders[] = {
 
 bool temporal_prepare(struct converter *converter, const struct value_options *options, struct error *error)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     enum sql_type type = converter->column->type;
     struct moment_formats formats;
 
+    pthread_once(&once, compute_calendar);
     if (!spelling_compile(&formats, options, error))
         return false;
     converter->formats = memory_zeroed(1, sizeof formats);

@@ -75,7 +75,7 @@ static inline void vector_store_low_bytes(uint8_t *to, vector_pairs pairs)
 /* The place of the lowest bit that is set; there must be one. */
 static inline size_t vector_first(uint64_t bits)
 {
-    return (unsigned)__builtin_ctzll(bits);
+    return (size_t)__builtin_ctzll(bits);
 }
 
 #endif

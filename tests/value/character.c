@@ -55,6 +55,30 @@ Test(character, xml_loses_only_its_declaration)
                     {"sql_variant", "007 Ж", "007 Ж"});
 }
 
+Test(character, malformed_utf8_is_found_at_every_place_in_a_vector)
+{
+    static const char *const malformed[] = {"\x80",
+                                            "\xC3",
+                                            "\xC0\xAF",
+                                            "\xE0\x9F\xBF",
+                                            "\xE6\x97",
+                                            "\xED\xA0\x80",
+                                            "\xF0\x8F\xBF\xBF",
+                                            "\xF0\x9F\x98",
+                                            "\xF4\x90\x80\x80",
+                                            "\xC3\xA9\xA9",
+                                            "\xC3\x1A"};
+    char text[128];
+
+    for (size_t i = 0; i < COUNT_OF(malformed); i++) {
+        for (int place = 0; place < 70; place++) {
+            snprintf(text, sizeof text, "%*s%s%s", place, "", malformed[i], place % 3 ? "" : "tail");
+            EXPECT_EXAMPLES(PLAIN, {"nvarchar(99)", text, INVALID}, {"text 65001", text, INVALID},
+                            {"varchar(99)", text, INVALID});
+        }
+    }
+}
+
 Test(character, a_variant_holds_8000_bytes)
 {
     struct subject subject;
