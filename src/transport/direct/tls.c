@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "transport/address.h"
 
-#define GATHER_SIZE (256 * KIB) /* of records for one send */
+#define GATHER_SIZE (128 * KIB) /* of records for one send; more saves no CPU */
 #define READ_AHEAD_SIZE (64 * KIB)
 
 /* AES-128-GCM first: it is the cheapest per byte. */

@@ -157,7 +157,7 @@ void freetds_unbind(struct freetds *freetds)
 
 static bool describe_table(struct freetds *freetds, const char *table, struct error *error)
 {
-    freetds_listen(&freetds->complaints);
+    freetds_listen(freetds);
     if (freetds_conclude(freetds, bcp_init(freetds->process, table, NULL, NULL, DB_IN), error))
         return true;
     return transport_end_format_only(&freetds->connection);
@@ -263,7 +263,7 @@ bool freetds_bulk_write(struct connection *connection, struct slice rows, struct
 {
     struct freetds *freetds = freetds_of(connection);
 
-    freetds_listen(&freetds->complaints);
+    freetds_listen(freetds);
     if (!finish_partial_row(freetds, &rows, error))
         return false;
     while (rows.size > 0 && take_row(freetds, &rows))
@@ -279,7 +279,7 @@ bool freetds_bulk_end(struct connection *connection, uint64_t *stored, struct er
 
     if (freetds->partial_row.size > 0)
         return error_set(error, ERROR_FAILED, "a bulk insert ended in the middle of a row");
-    freetds_listen(&freetds->complaints);
+    freetds_listen(freetds);
     DBINT count = bcp_done(freetds->process);
 
     /* db-lib gives only the low 32 bits of the count. */

@@ -4,7 +4,6 @@ static void freetds_close(struct connection *connection)
 {
     struct freetds *freetds = freetds_of(connection);
 
-    freetds_listen(&freetds->complaints);
     if (freetds->process)
         dbclose(freetds->process);
     freetds_unbind(freetds);

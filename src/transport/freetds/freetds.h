@@ -39,11 +39,17 @@ static inline struct freetds *freetds_of(struct connection *connection)
 
 /* library.c */
 
-/* Sets db-lib up on first use, clears `complaints`, and collects there what this thread's calls cause. */
-void freetds_listen(struct complaints *complaints);
+/* Comes before any use of db-lib. */
+void freetds_start(void);
+
+/* dbopen, with what it has to say. */
+DBPROCESS *freetds_log_in(LOGINREC *login, const char *server, struct complaints *complaints);
 
 /* Makes the connection's waits end on cancellation, at its deadline, and when the server has vanished. */
 void freetds_watch(struct freetds *freetds);
+
+/* Begins an operation, with no complaints. */
+void freetds_listen(struct freetds *freetds);
 
 /* Ends an operation: true if the calls `succeeded` and nobody complained. */
 bool freetds_conclude(struct freetds *freetds, bool succeeded, struct error *error);

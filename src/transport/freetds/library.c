@@ -6,13 +6,22 @@
 #define HIGHEST_INFORMATIONAL_SEVERITY 10
 #define FIRST_VERSION_THAT_TRIMS "1.4"
 
-/* Not the connection's user data, since a login complains before there is a connection to hold any. */
-static _Thread_local struct complaints *listener;
+/* A login complains before there is a connection to tell. */
+static _Thread_local struct complaints *login_complaints;
+
+static struct complaints *complaints_of(DBPROCESS *process)
+{
+    struct freetds *freetds = process ? (struct freetds *)dbgetuserdata(process) : NULL;
+
+    return freetds ? &freetds->complaints : login_complaints;
+}
 
 static int on_server_message(DBPROCESS *process, DBINT number, int state, int severity, char *text,
                              char *server, char *procedure, int line)
 {
-    (void)process, (void)state, (void)server, (void)procedure, (void)line;
+    struct complaints *listener = complaints_of(process);
+
+    (void)state, (void)server, (void)procedure, (void)line;
     if (listener && severity > HIGHEST_INFORMATIONAL_SEVERITY) {
         transport_note_server_error(&listener->server, number, severity, slice_of(text ? text : ""));
         listener->session_ended |= transport_severity_is_fatal(severity);
@@ -28,7 +37,9 @@ static bool is_about_conversion(int number)
 static int on_library_error(DBPROCESS *process, int severity, int number, int system_number, char *text,
                             char *system_text)
 {
-    (void)process, (void)severity;
+    struct complaints *listener = complaints_of(process);
+
+    (void)severity;
     if (!listener || number == SYBESMSG || listener->library.kind != ERROR_NONE)
         return INT_CANCEL;
     if (is_about_conversion(number)) {
@@ -48,14 +59,26 @@ static void start_library(void)
     dbmsghandle(on_server_message);
 }
 
-void freetds_listen(struct complaints *complaints)
+void freetds_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, start_library);
-    complaints->interruption.kind = complaints->server.kind = complaints->library.kind = ERROR_NONE;
-    complaints->session_ended = false;
-    listener = complaints;
+}
+
+DBPROCESS *freetds_log_in(LOGINREC *login, const char *server, struct complaints *complaints)
+{
+    login_complaints = complaints;
+    DBPROCESS *process = tdsdbopen(login, server, TRUE); /* In Microsoft's mode db-lib never calls exit. */
+    login_complaints = NULL;
+    return process;
+}
+
+void freetds_listen(struct freetds *freetds)
+{
+    struct complaints *heard = &freetds->complaints;
+
+    heard->interruption.kind = heard->server.kind = heard->library.kind = ERROR_NONE;
 }
 
 /* Called about once a second while db-lib waits. Its own way to cancel would wait for the server's consent,

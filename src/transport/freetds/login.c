@@ -23,11 +23,9 @@ static void run_attempt(void *job)
 {
     struct attempt *attempt = job;
 
-    freetds_listen(&attempt->complaints);
     if (!settings_hold(&attempt->settings, &attempt->refusal))
         return;
-    /* In Microsoft's mode (the last argument) db-lib never calls exit. */
-    attempt->process = tdsdbopen(attempt->login, attempt->settings.address.host, TRUE);
+    attempt->process = freetds_log_in(attempt->login, attempt->settings.address.host, &attempt->complaints);
     settings_release();
 }
 
@@ -121,7 +119,7 @@ bool freetds_open(struct connection *connection, const struct address *address, 
     if (!complete.port)
         complete.port = ADDRESS_DEFAULT_PORT;
 
-    freetds_listen(&freetds->complaints);
+    freetds_start();
     struct attempt *attempt = make_attempt(connection, &complete, error);
     if (!attempt || !patience_run(&connection->patience, run_attempt, free_attempt, attempt, error))
         return false;

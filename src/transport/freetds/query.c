@@ -151,7 +151,7 @@ bool freetds_send_query(struct freetds *freetds, const char *sql, struct error *
 {
     if (u8_check((const uint8_t *)sql, strlen(sql)))
         return error_set(error, ERROR_USAGE, "a name or value for the server is not valid UTF-8");
-    freetds_listen(&freetds->complaints);
+    freetds_listen(freetds);
     return freetds_conclude(freetds, dbcmd(freetds->process, sql) && dbsqlsend(freetds->process), error);
 }
 
