@@ -16,7 +16,8 @@ struct value_options {
     bool round;
 };
 
-enum value_status {
+/* 64 bits wide, because GCC spends instructions on keeping the padding that struct encoded would have. */
+enum __attribute__((mode(DI))) value_status {
     VALUE_OK,
     VALUE_ROUNDED, /* written, after --round dropped digits */
     VALUE_DAMAGED, /* written, but the text holds U+FFFD or 0x1A */
@@ -46,8 +47,8 @@ enum value_status {
 
 /* Small enough to come back in two registers. */
 struct encoded {
-    uint8_t *end;    /* after what was written; meaningless after a fault */
-    uint64_t status; /* an enum value_status, widened because GCC spends instructions on keeping padding */
+    uint8_t *end; /* after what was written; meaningless after a fault */
+    enum value_status status;
 };
 
 struct converter;
