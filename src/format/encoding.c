@@ -186,8 +186,8 @@ bool encoding_find(struct encoding *encoding, const char *word, struct error *er
         return true;
     *encoding = (struct encoding){0};
     /* An empty name would mean the locale's encoding, and //IGNORE would drop invalid bytes. */
-    bool plain = name[0] != '\0' && !strpbrk(name, "/,");
-    iconv_t converter = open_named(encoding, plain ? name : "?");
+    bool plain = isalnum((unsigned char)name[0]) && !strpbrk(name, "/,");
+    iconv_t converter = open_named(encoding, plain ? name : "no such name");
     if (!is_open(converter))
         return error_set(error, ERROR_USAGE,
                          "\"%s\" is not a known encoding, code page or CCSID (iconv -l lists the names)",
