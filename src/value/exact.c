@@ -163,7 +163,8 @@ FAST_PATH bool read_short(const struct converter *converter, struct slice text, 
         uint64_t after_point = bytes_load(text.data + 1, DIGITS_PER_WORD);
 
         word = after_point ^ ((after_point ^ word) & first_bytes[whole]);
-        zeros -= --count - whole;
+        count--;
+        zeros -= count - whole;
     }
     if (count - 1 >= DIGITS_PER_WORD || zeros > DIGITS_IN_64_BITS - DIGITS_PER_WORD)
         return false;

@@ -1,7 +1,5 @@
 #include "value/wire.h"
 
-#include "base/bytes.h"
-
 /* The types that TDS can send bare. */
 static const uint8_t bare_sizes[SQL_TYPE_COUNT] = {
     [SQL_TINYINT] = 1, [SQL_SMALLINT] = 2,      [SQL_INT] = 4,      [SQL_BIGINT] = 8,
@@ -13,7 +11,6 @@ static const struct {
     unsigned prefix_size;
     uint64_t null_prefix;
 } framings[] = {
-    [WIRE_BARE] = {0, 1}, /* no prefix of zero bytes reads as 1 */
     [WIRE_BYTE_SIZED] = {1, 0},
     [WIRE_SHORT_SIZED] = {2, WIRE_SHORT_NULL},
     [WIRE_CHUNKED] = {8, WIRE_CHUNKED_NULL},
@@ -118,30 +115,26 @@ static bool take_chunks(struct slice *rest, struct slice *joined, struct buffer 
     return true;
 }
 
-static bool take_value(struct wire_layout layout, uint64_t prefix, struct slice *rest, struct slice *value,
+static bool take_value(enum wire_framing framing, uint64_t prefix, struct slice *rest, struct slice *value,
                        struct buffer *spill)
 {
-    switch (layout.framing) {
-    case WIRE_BARE:
-        return take_bytes(rest, layout.size, value);
-    case WIRE_CHUNKED:
+    if (framing == WIRE_CHUNKED)
         return take_chunks(rest, value, spill);
-    case WIRE_TEXT_POINTER:
+    if (framing == WIRE_TEXT_POINTER)
         return take_bytes(rest, prefix + WIRE_TEXT_TIMESTAMP_SIZE, value) && take_counted(rest, value);
-    default:
-        return take_bytes(rest, prefix, value);
-    }
+    return take_bytes(rest, prefix, value);
 }
 
-bool wire_read_cell(struct wire_layout layout, struct slice *rest, struct cell *cell, struct buffer *spill)
+bool wire_read_large_cell(enum wire_framing framing, struct slice *rest, struct cell *cell,
+                          struct buffer *spill)
 {
     struct slice left = *rest;
     uint64_t prefix;
 
-    if (!take_number(&left, framings[layout.framing].prefix_size, &prefix))
+    if (!take_number(&left, framings[framing].prefix_size, &prefix))
         return false;
-    *cell = (struct cell){{left.data, 0}, prefix == framings[layout.framing].null_prefix};
-    if (!cell->null && !take_value(layout, prefix, &left, &cell->bytes, spill))
+    *cell = (struct cell){{left.data, 0}, prefix == framings[framing].null_prefix};
+    if (!cell->null && !take_value(framing, prefix, &left, &cell->bytes, spill))
         return false;
     *rest = left;
     return true;

@@ -6,6 +6,7 @@
 #ifndef PARBCP_VALUE_WIRE_H
 #define PARBCP_VALUE_WIRE_H
 
+#include "base/bytes.h"
 #include "value/column.h"
 
 #define WIRE_ROW_TOKEN 0xD1
@@ -47,8 +48,40 @@ struct cell {
     bool null;
 };
 
+/* wire_read_cell for the framings of large values. */
+bool wire_read_large_cell(enum wire_framing framing, struct slice *rest, struct cell *cell,
+                          struct buffer *spill);
+
 /* Takes one value off the front of `rest`. Returns false, leaving `rest` alone, if it is not all there.
  * A value of several chunks is joined in `spill`, which the cell then points into. */
-bool wire_read_cell(struct wire_layout layout, struct slice *rest, struct cell *cell, struct buffer *spill);
+static inline bool wire_read_cell(struct wire_layout layout, struct slice *rest, struct cell *cell,
+                                  struct buffer *spill)
+{
+    size_t prefix_size = 0;
+    size_t size = layout.size;
+    bool null = false;
+
+    if (layout.framing == WIRE_BYTE_SIZED) {
+        prefix_size = sizeof(uint8_t);
+        if (rest->size < prefix_size)
+            return false;
+        size = rest->data[0];
+        null = size == 0;
+    } else if (layout.framing == WIRE_SHORT_SIZED) {
+        prefix_size = sizeof(uint16_t);
+        if (rest->size < prefix_size)
+            return false;
+        size = bytes_load(rest->data, prefix_size);
+        null = size == WIRE_SHORT_NULL;
+        size = null ? 0 : size;
+    } else if (layout.framing != WIRE_BARE) {
+        return wire_read_large_cell(layout.framing, rest, cell, spill);
+    }
+    if (rest->size < prefix_size + size)
+        return false;
+    *cell = (struct cell){{rest->data + prefix_size, size}, null};
+    *rest = slice_after(*rest, prefix_size + size);
+    return true;
+}
 
 #endif
