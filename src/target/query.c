@@ -47,7 +47,7 @@ static int64_t integer_in(struct slice bytes)
     }
 }
 
-static bool append_cell(struct buffer *out, const struct column *column, struct slice bytes)
+bool query_append_cell(struct buffer *out, const struct column *column, struct slice bytes)
 {
     switch (column->type) {
     case SQL_TINYINT:
@@ -82,7 +82,7 @@ static bool keep_row(void *context, const struct columns *columns, const struct 
     answer->starts = memory_room_for_next(answer->starts, answer->rows, columns->count * sizeof(size_t));
     for (size_t i = 0; i < columns->count; i++) {
         answer->starts[answer->rows * columns->count + i] = answer->texts.size;
-        if (!cells[i].null && !append_cell(&answer->texts, &columns->items[i], cells[i].bytes))
+        if (!cells[i].null && !query_append_cell(&answer->texts, &columns->items[i], cells[i].bytes))
             return error_set(error, ERROR_FAILED, "the server sent an unreadable %s in column %zu",
                              sql_type_name(columns->items[i].type), i + 1);
         buffer_append_byte(&answer->texts, '\0');

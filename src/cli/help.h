@@ -1,0 +1,9 @@
+#ifndef PARBCP_CLI_HELP_H
+#define PARBCP_CLI_HELP_H
+
+#include <stdio.h>
+
+void help_print_commands(FILE *out);
+void help_print(FILE *out);
+
+#endif

@@ -1,0 +1,101 @@
+/* The parbcp program: the library's first client. */
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/arguments.h"
+#include "cli/display.h"
+#include "cli/help.h"
+
+static struct parbcp_job *job;
+
+static void cancel_job(int signal_number)
+{
+    (void)signal_number;
+    parbcp_cancel(job); /* NOLINT(bugprone-signal-handler): an atomic exchange and a write */
+}
+
+/* A second signal ends the program at once, which the ledger makes safe. */
+static void handle_signals(void)
+{
+    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_handler = cancel_job, .sa_flags = SA_RESTART | SA_RESETHAND};
+    struct sigaction before;
+
+    for (size_t i = 0; i < sizeof stopping / sizeof *stopping; i++) {
+        /* nohup asks for hang-ups to be ignored. */
+        if (stopping[i] != SIGHUP || (sigaction(SIGHUP, NULL, &before) == 0 && before.sa_handler != SIG_IGN))
+            sigaction(stopping[i], &action, NULL);
+    }
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static void ask_for_password(void)
+{
+    bool has_terminal = isatty(STDIN_FILENO) || isatty(STDERR_FILENO);
+
+    if (parbcp_is_set(job, "password") || !parbcp_is_set(job, "server") || !parbcp_is_set(job, "user") ||
+        !has_terminal)
+        return;
+
+    char *password = getpass("Password: ");
+    if (password) {
+        parbcp_set(job, "password", password);
+        explicit_bzero(password, strlen(password));
+    }
+}
+
+static enum parbcp_status run(const char *command)
+{
+    struct display display;
+
+    ask_for_password();
+    handle_signals();
+    parbcp_observe(job, display_open(&display));
+
+    enum parbcp_status status = parbcp_run(job, command);
+    display_clear(&display);
+    if (*parbcp_error(job))
+        fprintf(stderr, "parbcp: %s\n", parbcp_error(job));
+    fputs(parbcp_summary(job), stdout);
+
+    /* The job is about to be freed, and the outcome is settled. */
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    return status;
+}
+
+static enum parbcp_status obey(const struct arguments *arguments)
+{
+    if (arguments->wants_help || (arguments->command && strcmp(arguments->command, "help") == 0)) {
+        help_print(stdout);
+        return PARBCP_DONE;
+    }
+    if (arguments->wants_version) {
+        printf("parbcp %s\n", parbcp_version());
+        return PARBCP_DONE;
+    }
+    if (!arguments->command) {
+        help_print_commands(stderr);
+        return PARBCP_USAGE;
+    }
+    return run(arguments->command);
+}
+
+int main(int count, char **words)
+{
+    struct arguments arguments;
+
+    job = parbcp_job_new();
+    if (!job) {
+        perror("parbcp");
+        return PARBCP_FAILED;
+    }
+
+    enum parbcp_status status =
+        arguments_read(count, words, job, &arguments) ? obey(&arguments) : PARBCP_USAGE;
+    parbcp_job_free(job);
+    return (int)status;
+}

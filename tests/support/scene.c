@@ -1,0 +1,249 @@
+#include "support/scene.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/memory.h"
+#include "target/query.h"
+
+#define POLL_MICROSECONDS 10000
+#define MOST_POLLS 12000
+
+struct test_server scene_server;
+
+static struct connection *connection;
+static json_t *kept; /* every string and report that has been handed out */
+static json_t *names;
+
+static const char *keep(struct buffer *text)
+{
+    json_t *string = json_stringn_nocheck(buffer_text(text), text->size);
+
+    json_array_append_new(kept, string);
+    buffer_free(text);
+    return json_string_value(string);
+}
+
+__attribute__((format(printf, 1, 0))) static const char *keep_formatted(const char *format, va_list arguments)
+{
+    struct buffer text = {0};
+
+    buffer_vprintf(&text, format, arguments);
+    return keep(&text);
+}
+
+const char *scene_text(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *text = keep_formatted(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+const char *scene_file(const char *name)
+{
+    struct buffer content = files_read(name);
+
+    return keep(&content);
+}
+
+void scene_open(void)
+{
+    kept = json_array();
+    names = json_array();
+    test_server_start(&scene_server, NULL);
+}
+
+void scene_disconnect(void)
+{
+    if (connection)
+        connection_close(connection);
+    connection = NULL;
+}
+
+void scene_close(void)
+{
+    for (size_t i = json_array_size(names); scene_server.is_external && i-- > 0;) {
+        const char *name = json_string_value(json_array_get(names, i));
+
+        scene_sql("IF OBJECT_ID('%s', 'V') IS NOT NULL DROP VIEW %s ELSE DROP TABLE IF EXISTS %s", name, name, name);
+    }
+    scene_disconnect();
+    test_server_stop(&scene_server);
+    json_decref(names);
+    json_decref(kept);
+}
+
+static const char *transport(void)
+{
+    const char *name = getenv("PARBCP_TEST_TRANSPORT");
+
+    return name ? name : "direct";
+}
+
+bool scene_uses_freetds(void)
+{
+    return strcmp(transport(), "freetds") == 0;
+}
+
+static const char *address(void)
+{
+    return scene_text("%s,%d", scene_server.host, scene_server.port);
+}
+
+static bool print_row(void *out, const struct columns *columns, const struct cell *cells, struct error *error)
+{
+    for (size_t i = 0; i < columns->count; i++) {
+        if (cells[i].null)
+            buffer_append_text(out, "NULL");
+        else if (!query_append_cell(out, &columns->items[i], cells[i].bytes))
+            return error_set(error, ERROR_FAILED, "cast column %zu to a string", i + 1);
+        buffer_append_byte(out, i + 1 < columns->count ? '|' : '\n');
+    }
+    return true;
+}
+
+static const char *run_sql(const char *sql)
+{
+    static struct connection_options options;
+    struct buffer rows = {0};
+    struct error error;
+
+    if (!connection) {
+        options = (struct connection_options){
+            .server = address(),
+            .database = scene_server.database,
+            .user = scene_server.user,
+            .password = scene_server.password,
+            .ca_file = scene_server.ca_file,
+        };
+        connection = connection_open(&options, &error);
+    }
+    cr_assert(connection && connection_query(connection, sql, print_row, &rows, &error), "%s: %s", sql, error.message);
+    return keep(&rows);
+}
+
+const char *scene_sql(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *sql = keep_formatted(format, arguments);
+    va_end(arguments);
+    return run_sql(sql);
+}
+
+long long scene_number(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *sql = keep_formatted(format, arguments);
+    va_end(arguments);
+    return strtoll(run_sql(sql), NULL, 10);
+}
+
+const char *scene_name(void)
+{
+    const char *name = scene_text("dbo.t_%.12s", digest_random().hex);
+
+    json_array_append_new(names, json_string(name));
+    return name;
+}
+
+const char *scene_table(const char *columns)
+{
+    const char *name = scene_name();
+
+    scene_sql("CREATE TABLE %s (%s)", name, columns);
+    return name;
+}
+
+const char *scene_rows(const char *name, unsigned first, unsigned last)
+{
+    struct buffer rows = {0};
+
+    for (unsigned id = first; id <= last; id++)
+        buffer_printf(&rows, "%u|row %u\n", id, id);
+    files_write(name, buffer_slice(&rows));
+    buffer_free(&rows);
+    return name;
+}
+
+void scene_expect_text(const char *actual, const char *expected, const char *file, int line)
+{
+    cr_expect(strcmp(actual, expected) == 0, "%s:%d: got\n%.2000s\nnot\n%.2000s", file, line, actual, expected);
+}
+
+void scene_expect_ids(const char *table, unsigned last)
+{
+    expect_text(scene_sql("SELECT COUNT(*), COUNT(DISTINCT id), MIN(id), MAX(id) FROM %s", table),
+                scene_text("%u|%u|1|%u\n", last, last, last));
+}
+
+struct started scene_start_words(int input, const char *const *words)
+{
+    static unsigned runs;
+    const char *report = scene_text(".report-%u.json", ++runs);
+
+    /* In front, so that the test's own words can override them. */
+    const char *const common[] = {
+        scene_text("%s/parbcp", BUILD_FOLDER), scene_text("--server=%s", address()),
+        scene_text("--database=%s", scene_server.database), scene_text("--user=%s", scene_server.user),
+        scene_text("--ca-file=%s", scene_server.ca_file), scene_text("--transport=%s", transport()),
+        scene_text("--report=%s", report),
+    };
+    size_t count = 0;
+
+    while (words[count])
+        count++;
+
+    const char **all = memory_zeroed(COUNT_OF(common) + count + 1, sizeof *all);
+    memcpy(all, common, sizeof common);
+    memcpy(all + COUNT_OF(common), words, count * sizeof *words);
+    setenv("SQLCMDPASSWORD", scene_server.password, 1);
+
+    struct started started = {process_start(all, input), report};
+    free(all);
+    return started;
+}
+
+struct run scene_finish(struct started started)
+{
+    struct run run = {.status = process_wait(&started.process)};
+    json_t *report = json_load_file(files_path(started.report_name), 0, NULL);
+
+    run.out = scene_file(started.process.out);
+    run.err = scene_file(started.process.err);
+    run.said = scene_text("%s%s", run.err, run.out);
+    run.report = report;
+    json_array_append_new(kept, report);
+    cr_assert(!strstr(run.err, "Sanitizer") && !strstr(run.err, "runtime error"), "%s", run.err);
+    return run;
+}
+
+void scene_await_number(const char *query, long long least)
+{
+    for (int polls = 0; scene_number("%s", query) < least; polls++) {
+        cr_assert_lt(polls, MOST_POLLS, "%s never reached %lld", query, least);
+        usleep(POLL_MICROSECONDS);
+    }
+}
+
+void scene_await_said(struct started started, const char *text)
+{
+    for (int polls = 0; !strstr(scene_file(started.process.err), text); polls++) {
+        cr_assert_lt(polls, MOST_POLLS, "no \"%s\" in: %s", text, scene_file(started.process.err));
+        usleep(POLL_MICROSECONDS);
+    }
+}
+
+long long run_reported(struct run run, const char *key)
+{
+    const json_t *value = json_object_get(run.report, key);
+
+    return json_is_integer(value) ? json_integer_value(value) : -1;
+}

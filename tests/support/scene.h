@@ -1,0 +1,90 @@
+/* What an end-to-end test works with: a server, tables on it, a folder, and the parbcp program run there over
+ * the transport that PARBCP_TEST_TRANSPORT names. Everything returned lasts until scene_close.
+ *
+ *     SCENE_SUITE(resume);
+ *     Test(resume, ...) { const char *table = scene_table("id int"); ... scene_run("load", table, "a.dat") }
+ */
+#ifndef PARBCP_TESTS_SCENE_H
+#define PARBCP_TESTS_SCENE_H
+
+#include <criterion/criterion.h>
+
+#include "base/json.h"
+#include "support/files.h"
+#include "support/process.h"
+#include "support/server.h"
+
+#define SCENE_SUITE(name) TestSuite(name, .init = scene_open, .fini = scene_close)
+
+extern struct test_server scene_server;
+
+void scene_open(void);
+void scene_close(void);
+
+/* For a test that needs tds-testserver itself, with its faults and statistics. Skips it on another server. */
+#define SCENE_NEEDS_TEST_SERVER(why) \
+    do { \
+        if (scene_server.is_external) \
+            cr_skip_test("needs tds-testserver: " why); \
+    } while (0)
+
+bool scene_uses_freetds(void);
+
+__attribute__((format(printf, 1, 2))) const char *scene_text(const char *format, ...);
+const char *scene_file(const char *name);
+
+/* Runs T-SQL that must succeed. Rows of integers and strings come back as "1|ash\n2|NULL\n". */
+__attribute__((format(printf, 1, 2))) const char *scene_sql(const char *format, ...);
+__attribute__((format(printf, 1, 2))) long long scene_number(const char *format, ...);
+
+/* Closes the test's own connection, as is needed after the server drops it. The next query makes another. */
+void scene_disconnect(void);
+
+/* A name in dbo that nothing has; any table of that name is dropped at the end. */
+const char *scene_name(void);
+const char *scene_table(const char *columns);
+
+/* Writes rows "1|row 1\n" and so on, from `first` to `last`, for SCENE_PAIR. Returns `name`. */
+#define SCENE_PAIR "id int not null, name varchar(40) null"
+const char *scene_rows(const char *name, unsigned first, unsigned last);
+
+/* Asserts that the ids in a table are those from 1 to `last`, once each. */
+void scene_expect_ids(const char *table, unsigned last);
+
+struct run {
+    int status;
+    const char *out;
+    const char *err;
+    const char *said; /* both */
+    const json_t *report;
+};
+
+/* parbcp with the server, the login, the transport and --report, and then these words. */
+#define scene_run(...) scene_finish(scene_start(__VA_ARGS__))
+#define scene_start(...) scene_start_words(-1, (const char *const[]){__VA_ARGS__, NULL})
+#define scene_start_reading(input, ...) scene_start_words(input, (const char *const[]){__VA_ARGS__, NULL})
+
+struct started {
+    struct process process;
+    const char *report_name;
+};
+
+struct started scene_start_words(int input, const char *const *words);
+struct run scene_finish(struct started started);
+
+/* Waits until a query's one number is at least `least`, or until a running parbcp has said `text`. */
+void scene_await_number(const char *query, long long least);
+void scene_await_said(struct started started, const char *text);
+
+long long run_reported(struct run run, const char *key);
+
+#define expect_status(run, expected) \
+    cr_assert_eq((run).status, expected, "exit %d, not %d, after: %s", (run).status, expected, (run).said)
+#define expect_said(run, text) cr_expect(strstr((run).said, text), "no \"%s\" in: %s", text, (run).said)
+#define expect_reported(run, key, expected) \
+    cr_expect_eq(run_reported(run, key), expected, "%s is %lld after: %s", key, run_reported(run, key), (run).said)
+#define expect_text(actual, expected) scene_expect_text(actual, expected, __FILE__, __LINE__)
+
+void scene_expect_text(const char *actual, const char *expected, const char *file, int line);
+
+#endif

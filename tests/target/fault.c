@@ -1,0 +1,37 @@
+#include <criterion/criterion.h>
+
+#include "target/fault.h"
+
+static enum fault fault_for(int number, const char *message)
+{
+    struct error error;
+
+    error_set(&error, ERROR_SERVER, "%s", message);
+    error.number = number;
+    return fault_of(&error);
+}
+
+Test(fault, the_documented_transient_errors_may_pass)
+{
+    static const int numbers[] = {615, 926, 4060, 4221, 40197, 40501, 40613, 49918, 49919, 49920, 233,
+                                  997, 1204, 1205, 1222, 10060, 10928, 10929, 40143, 40540, 42108, 42109};
+
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        cr_expect(fault_may_pass(fault_for(numbers[i], "")), "%d", numbers[i]);
+}
+
+Test(fault, what_no_row_causes_is_permanent)
+{
+    static const int numbers[] = {18456, 229, 208, 9002, 1105, 4816};
+
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        cr_expect_eq(fault_for(numbers[i], ""), FAULT_PERMANENT, "%d", numbers[i]);
+}
+
+Test(fault, a_wrapped_error_is_judged_by_the_number_inside)
+{
+    cr_expect_eq(fault_for(40197, "The service has encountered an error. Error code 4815."), FAULT_ROW);
+    cr_expect_eq(fault_for(40197, "Please try again. Error code 9002."), FAULT_PERMANENT);
+    cr_expect_eq(fault_for(40197, "Please try again. Error code 40020."), FAULT_BUSY);
+    cr_expect_eq(fault_for(2627, "The duplicate key value is (Error code 9002)."), FAULT_ROW);
+}
