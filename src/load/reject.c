@@ -74,4 +74,6 @@ void reject_describe(const json_t *reject, const char *input_name, struct buffer
     if (json_object_get(reject, "column"))
         buffer_printf(out, "column %s %s: ", json_text_at(reject, "column"), json_text_at(reject, "type"));
     buffer_append_text(out, json_text_at(reject, "reason"));
+    if (json_object_get(reject, "error"))
+        buffer_printf(out, " (server error %" PRIu64 ")", count_at(reject, "error"));
 }

@@ -122,6 +122,8 @@ static bool wait_to_retry(struct tries *tries, struct error *error)
     double patience = server->task->settings->retry_seconds;
 
     clean_up(tries->session, error);
+    if (error->kind == ERROR_SERVER)
+        error_append(error, " (server error %d)", error->number);
     if (!fault_may_pass(fault))
         return false;
     if (!server->reached && fault == FAULT_UNREACHABLE)

@@ -10,8 +10,10 @@ static struct parbcp_job *job_for(const char *table, const char *file)
     struct parbcp_job *job = parbcp_job_new();
 
     cr_assert(parbcp_set(job, "server", scene_text("%s,%d", scene_server.host, scene_server.port)) &&
-              parbcp_set(job, "database", scene_server.database) && parbcp_set(job, "user", scene_server.user) &&
-              parbcp_set(job, "password", scene_server.password) && parbcp_set(job, "ca-file", scene_server.ca_file));
+              parbcp_set(job, "database", scene_server.database) &&
+              parbcp_set(job, "user", scene_server.user) &&
+              parbcp_set(job, "password", scene_server.password) &&
+              parbcp_set(job, "ca-file", scene_server.ca_file));
     parbcp_add_operand(job, table);
     parbcp_add_operand(job, files_path(file));
     return job;
@@ -58,11 +60,12 @@ Test(job, options_are_checked_as_they_are_set)
         const char *value;
         bool valid;
     } cases[] = {
-        {"memory", "512M", true}, {"memory", "1GiB", true}, {"memory", "2 gb", true}, {"memory", "1K", false},
-        {"memory", "1.5G", false}, {"memory", "99999999999999T", false}, {"connections", "256", true},
-        {"connections", "257", false}, {"connections", "-1", false}, {"connections", NULL, false},
-        {"round", NULL, true}, {"round", "false", true}, {"round", "maybe", false}, {"tablock", "OFF", true},
-        {"tablock", "of", false}, {"server", "", false}, {"password", "", true}, {"no-such", "1", false},
+        {"memory", "512M", true},     {"memory", "1GiB", true},      {"memory", "2 gb", true},
+        {"memory", "1K", false},      {"memory", "1.5G", false},     {"memory", "99999999999999T", false},
+        {"connections", "256", true}, {"connections", "257", false}, {"connections", "-1", false},
+        {"connections", NULL, false}, {"round", NULL, true},         {"round", "false", true},
+        {"round", "maybe", false},    {"tablock", "OFF", true},      {"tablock", "of", false},
+        {"server", "", false},        {"password", "", true},        {"no-such", "1", false},
     };
     struct parbcp_job *job = parbcp_job_new();
 

@@ -8,7 +8,8 @@ Test(command, help_lists_commands_options_and_exit_statuses)
     struct run run = scene_run("--help");
 
     expect_status(run, 0);
-    cr_expect(strstr(run.out, "parbcp load") && strstr(run.out, "--ca-file") && strstr(run.out, "Exit status"));
+    cr_expect(strstr(run.out, "parbcp load") && strstr(run.out, "--ca-file") &&
+              strstr(run.out, "Exit status"));
 }
 
 Test(command, each_mistake_is_named_with_status_2)

@@ -162,7 +162,8 @@ Test(loading, rounding_needs_the_option_and_is_counted)
     expect_status(run, 0);
     expect_said(run, "amount: 2 values rounded");
     expect_reported(run, "values_rounded", 2);
-    expect_text(scene_sql("SELECT CAST(amount AS varchar(9)) FROM %s ORDER BY id", table), "8.00\n1.25\n0.00\n");
+    expect_text(scene_sql("SELECT CAST(amount AS varchar(9)) FROM %s ORDER BY id", table),
+                "8.00\n1.25\n0.00\n");
 }
 
 Test(loading, skipping_constraints_prints_how_to_restore_trust)
@@ -181,7 +182,8 @@ Test(loading, triggers_fire_only_on_request)
     const char *table = scene_table(SCENE_PAIR);
     const char *log = scene_table("id int");
 
-    scene_sql("CREATE TRIGGER %s ON %s AFTER INSERT AS INSERT INTO %s (id) SELECT id FROM inserted", scene_name(), table, log);
+    scene_sql("CREATE TRIGGER %s ON %s AFTER INSERT AS INSERT INTO %s (id) SELECT id FROM inserted",
+              scene_name(), table, log);
     struct run quiet = scene_run("load", table, scene_rows("a.dat", 1, 2));
     expect_status(quiet, 0);
     expect_said(quiet, "triggers will not fire");

@@ -192,8 +192,9 @@ Test(rejects, the_rows_that_the_server_refuses_stand_alone_with_its_number)
 {
     const char *table = scene_table("id int not null primary key check (id < 9000), name varchar(40) null");
 
-    files_write_text("a.dat", scene_text("%s7|again\nx|bad\n9999|large\n%s", scene_file(scene_rows("head", 1, 700)),
-                                         scene_file(scene_rows("tail", 701, 900))));
+    files_write_text("a.dat",
+                     scene_text("%s7|again\nx|bad\n9999|large\n%s", scene_file(scene_rows("head", 1, 700)),
+                                scene_file(scene_rows("tail", 701, 900))));
     struct run run = scene_run("load", table, "a.dat");
     expect_status(run, 3);
     expect_text(scene_file("a.dat.rejects"), "7|again\nx|bad\n9999|large\n");
@@ -233,7 +234,8 @@ Test(rejects, refused_rows_count_toward_the_limit)
 Test(rejects, a_duplicate_that_the_server_ignores_is_not_lost_in_silence)
 {
     SCENE_NEEDS_TEST_SERVER("Babelfish has no IGNORE_DUP_KEY");
-    const char *table = scene_table("id int not null primary key with (ignore_dup_key = on), name varchar(9)");
+    const char *table =
+        scene_table("id int not null primary key with (ignore_dup_key = on), name varchar(9)");
 
     files_write_text("a.dat", "1|a\n2|b\n1|c\n3|d\n");
     struct run run = scene_run("load", table, "a.dat");

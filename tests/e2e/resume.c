@@ -32,7 +32,8 @@ static void overwrite(const char *name, off_t from_end, const char *text)
 {
     int file = open(files_path(name), O_WRONLY | O_CLOEXEC);
 
-    cr_assert_eq(pwrite(file, text, strlen(text), lseek(file, 0, SEEK_END) - from_end), (ssize_t)strlen(text));
+    cr_assert_eq(pwrite(file, text, strlen(text), lseek(file, 0, SEEK_END) - from_end),
+                 (ssize_t)strlen(text));
     close(file);
 }
 
@@ -235,7 +236,8 @@ Test(resume, six_processes_load_six_inputs_into_one_table)
     for (unsigned i = 0; i < COUNT_OF(started); i++)
         scene_rows(scene_text("%u.dat", i), i * 2000 + 1, i * 2000 + 2000);
     for (unsigned i = 0; i < COUNT_OF(started); i++)
-        started[i] = scene_start("load", table, scene_text("%u.dat", i), "-b", "300", "-j", "2", "--ledger-table", ledger);
+        started[i] = scene_start("load", table, scene_text("%u.dat", i), "-b", "300", "-j", "2",
+                                 "--ledger-table", ledger);
     for (unsigned i = 0; i < COUNT_OF(started); i++) {
         struct run run = scene_finish(started[i]);
 
@@ -265,7 +267,8 @@ Test(resume, without_a_ledger_nothing_is_created_and_a_second_run_loads_again)
     const char *ledger = scene_name();
 
     for (int i = 0; i < 2; i++) {
-        struct run run = scene_run("load", table, scene_rows("a.dat", 1, 5), "--no-ledger", "--ledger-table", ledger);
+        struct run run =
+            scene_run("load", table, scene_rows("a.dat", 1, 5), "--no-ledger", "--ledger-table", ledger);
 
         expect_status(run, 0);
     }
@@ -342,7 +345,8 @@ Test(resume, a_load_that_is_forgotten_while_it_runs_stops)
 Test(resume, a_file_that_shrinks_while_it_is_loaded_is_a_clear_error)
 {
     const char *table = scene_table(SCENE_PAIR);
-    struct started started = scene_start("load", table, scene_rows("a.dat", 1, 300000), "-b", "20", "-j", "2");
+    struct started started =
+        scene_start("load", table, scene_rows("a.dat", 1, 300000), "-b", "20", "-j", "2");
 
     scene_await_number(scene_text("SELECT COUNT(*) FROM %s", table), 1);
     cr_assert_eq(truncate(files_path("a.dat"), 100), 0);
@@ -351,6 +355,8 @@ Test(resume, a_file_that_shrinks_while_it_is_loaded_is_a_clear_error)
     expect_status(run, 1);
     expect_said(run, "a.dat");
     expect_reported(run, "rows_rejected", 0);
-    expect_text(scene_sql("SELECT COUNT(*), COUNT(DISTINCT id) FROM %s WHERE name = 'row ' + CAST(id AS varchar(9))", table),
-                scene_text("%lld|%lld\n", run_reported(run, "rows_loaded"), run_reported(run, "rows_loaded")));
+    expect_text(
+        scene_sql("SELECT COUNT(*), COUNT(DISTINCT id) FROM %s WHERE name = 'row ' + CAST(id AS varchar(9))",
+                  table),
+        scene_text("%lld|%lld\n", run_reported(run, "rows_loaded"), run_reported(run, "rows_loaded")));
 }

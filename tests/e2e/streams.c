@@ -61,7 +61,8 @@ Test(streams, one_writer_may_fill_more_pipes_than_there_are_connections)
     make_pipe("p0");
     make_pipe("p1");
     make_pipe("p2");
-    struct process writer = start_shell("seq 90000 | awk '{ print $1 \"|the name of this row is quite long\" > (\"p\" $1 % 3) }'");
+    struct process writer = start_shell(
+        "seq 90000 | awk '{ print $1 \"|the name of this row is quite long\" > (\"p\" $1 % 3) }'");
     struct run run = scene_run("load", table, "p0", "p1", "p2", "-j", "1");
     expect_status(run, 0);
     cr_expect_eq(process_wait(&writer), 0);
@@ -182,11 +183,14 @@ Test(streams, message_files_give_the_count_and_the_truncation_warning)
     scene_rows("a.dat", 1, 5);
     files_write_text("begun.msg", begun);
     files_write_text("whole.msg", scene_text("%s%s", begun, ended));
-    files_write_text("cut.msg", scene_text("SQL3132W  The character data in column \"NAME\" will be truncated to size\n"
-                                           "\"32700\".\n\n%s%s", begun, ended));
+    files_write_text("cut.msg",
+                     scene_text("SQL3132W  The character data in column \"NAME\" will be truncated to size\n"
+                                "\"32700\".\n\n%s%s",
+                                begun, ended));
     struct run unfinished = scene_run("load", table, "a.dat", "--messages", "begun.msg");
     struct run truncated = scene_run("load", table, "a.dat", "--messages", "cut.msg");
-    struct run missing = scene_run("load", table, "a.dat", "--messages", "whole.msg", "--messages", "whole.msg");
+    struct run missing =
+        scene_run("load", table, "a.dat", "--messages", "whole.msg", "--messages", "whole.msg");
     expect_status(unfinished, 1);
     expect_status(truncated, 1);
     expect_said(truncated, "SQL3132W");

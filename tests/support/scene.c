@@ -69,7 +69,8 @@ void scene_close(void)
     for (size_t i = json_array_size(names); scene_server.is_external && i-- > 0;) {
         const char *name = json_string_value(json_array_get(names, i));
 
-        scene_sql("IF OBJECT_ID('%s', 'V') IS NOT NULL DROP VIEW %s ELSE DROP TABLE IF EXISTS %s", name, name, name);
+        scene_sql("IF OBJECT_ID('%s', 'V') IS NOT NULL DROP VIEW %s ELSE DROP TABLE IF EXISTS %s", name, name,
+                  name);
     }
     scene_disconnect();
     test_server_stop(&scene_server);
@@ -122,7 +123,8 @@ static const char *run_sql(const char *sql)
         };
         connection = connection_open(&options, &error);
     }
-    cr_assert(connection && connection_query(connection, sql, print_row, &rows, &error), "%s: %s", sql, error.message);
+    cr_assert(connection && connection_query(connection, sql, print_row, &rows, &error), "%s: %s", sql,
+              error.message);
     return keep(&rows);
 }
 
@@ -175,7 +177,8 @@ const char *scene_rows(const char *name, unsigned first, unsigned last)
 
 void scene_expect_text(const char *actual, const char *expected, const char *file, int line)
 {
-    cr_expect(strcmp(actual, expected) == 0, "%s:%d: got\n%.2000s\nnot\n%.2000s", file, line, actual, expected);
+    cr_expect(strcmp(actual, expected) == 0, "%s:%d: got\n%.2000s\nnot\n%.2000s", file, line, actual,
+              expected);
 }
 
 void scene_expect_ids(const char *table, unsigned last)
@@ -191,9 +194,12 @@ struct started scene_start_words(int input, const char *const *words)
 
     /* In front, so that the test's own words can override them. */
     const char *const common[] = {
-        scene_text("%s/parbcp", BUILD_FOLDER), scene_text("--server=%s", address()),
-        scene_text("--database=%s", scene_server.database), scene_text("--user=%s", scene_server.user),
-        scene_text("--ca-file=%s", scene_server.ca_file), scene_text("--transport=%s", transport()),
+        scene_text("%s/parbcp", BUILD_FOLDER),
+        scene_text("--server=%s", address()),
+        scene_text("--database=%s", scene_server.database),
+        scene_text("--user=%s", scene_server.user),
+        scene_text("--ca-file=%s", scene_server.ca_file),
+        scene_text("--transport=%s", transport()),
         scene_text("--report=%s", report),
     };
     size_t count = 0;

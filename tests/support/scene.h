@@ -22,9 +22,9 @@ void scene_open(void);
 void scene_close(void);
 
 /* For a test that needs tds-testserver itself, with its faults and statistics. Skips it on another server. */
-#define SCENE_NEEDS_TEST_SERVER(why) \
-    do { \
-        if (scene_server.is_external) \
+#define SCENE_NEEDS_TEST_SERVER(why)                    \
+    do {                                                \
+        if (scene_server.is_external)                   \
             cr_skip_test("needs tds-testserver: " why); \
     } while (0)
 
@@ -81,8 +81,9 @@ long long run_reported(struct run run, const char *key);
 #define expect_status(run, expected) \
     cr_assert_eq((run).status, expected, "exit %d, not %d, after: %s", (run).status, expected, (run).said)
 #define expect_said(run, text) cr_expect(strstr((run).said, text), "no \"%s\" in: %s", text, (run).said)
-#define expect_reported(run, key, expected) \
-    cr_expect_eq(run_reported(run, key), expected, "%s is %lld after: %s", key, run_reported(run, key), (run).said)
+#define expect_reported(run, key, expected)                                                             \
+    cr_expect_eq(run_reported(run, key), expected, "%s is %lld after: %s", key, run_reported(run, key), \
+                 (run).said)
 #define expect_text(actual, expected) scene_expect_text(actual, expected, __FILE__, __LINE__)
 
 void scene_expect_text(const char *actual, const char *expected, const char *file, int line);

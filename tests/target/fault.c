@@ -13,7 +13,7 @@ static enum fault fault_for(int number, const char *message)
 
 Test(fault, the_documented_transient_errors_may_pass)
 {
-    static const int numbers[] = {615, 926, 4060, 4221, 40197, 40501, 40613, 49918, 49919, 49920, 233,
+    static const int numbers[] = {615, 926,  4060, 4221, 40197, 40501, 40613, 49918, 49919, 49920, 233,
                                   997, 1204, 1205, 1222, 10060, 10928, 10929, 40143, 40540, 42108, 42109};
 
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)

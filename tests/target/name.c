@@ -11,12 +11,8 @@ static const char *or_dash(const char *part)
 Test(name, parts_may_be_bare_bracketed_or_quoted)
 {
     static const char *const cases[][4] = {
-        {"t", "-", "-", "t"},
-        {"s.my table", "-", "s", "my table"},
-        {"d.s.t", "d", "s", "t"},
-        {"d..t", "d", "-", "t"},
-        {"[a.b].[c]]d]", "-", "a.b", "c]d"},
-        {"\"a\"\"b\".c", "-", "a\"b", "c"},
+        {"t", "-", "-", "t"},    {"s.my table", "-", "s", "my table"}, {"d.s.t", "d", "s", "t"},
+        {"d..t", "d", "-", "t"}, {"[a.b].[c]]d]", "-", "a.b", "c]d"},  {"\"a\"\"b\".c", "-", "a\"b", "c"},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
