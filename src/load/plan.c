@@ -71,14 +71,19 @@ static unsigned wanted_hints(const struct settings *settings, const struct table
            (settings->fire_triggers ? BULK_FIRE_TRIGGERS : 0);
 }
 
+static unsigned hint_count(unsigned hints)
+{
+    return (unsigned)__builtin_popcount(hints);
+}
+
 static bool choose_hints(struct plan *plan, const struct settings *settings, const struct table *table,
                          struct error *error)
 {
-    int limit = (int)transport_hint_limit(settings->connection.transport);
+    unsigned limit = transport_hint_limit(settings->connection.transport);
     unsigned wanted = wanted_hints(settings, table);
     unsigned needed = wanted & hints_that_matter(table);
 
-    if (__builtin_popcount(needed) > limit) {
+    if (hint_count(needed) > limit) {
         struct buffer names = {0};
 
         append_hints(&names, needed);
@@ -88,10 +93,10 @@ static bool choose_hints(struct plan *plan, const struct settings *settings, con
         buffer_free(&names);
         return false;
     }
-    if (__builtin_popcount(wanted) <= limit)
+    if (hint_count(wanted) <= limit)
         plan->hints = wanted;
     else
-        plan->hints = needed | (__builtin_popcount(needed) < limit ? wanted & BULK_TABLOCK : 0);
+        plan->hints = needed | (hint_count(needed) < limit ? wanted & BULK_TABLOCK : 0);
     return true;
 }
 
