@@ -56,7 +56,10 @@ void subject_close(struct subject *subject)
 
 static int64_t load_signed(const uint8_t *from, size_t size)
 {
-    return (int64_t)(bytes_load(from, size) << (64 - 8 * size)) >> (64 - 8 * size);
+    int64_t value = from[size - 1] > INT8_MAX ? -1 : 0;
+
+    memcpy(&value, from, size);
+    return value;
 }
 
 static void show_scaled(struct buffer *out, bool negative, unsigned __int128 magnitude, unsigned scale)

@@ -57,7 +57,7 @@ Test(wire, a_value_is_read_only_once_it_is_all_there)
 {
     for (size_t i = 0; i < COUNT_OF(values); i++) {
         struct subject subject;
-        struct cell cell;
+        struct cell cell = {0};
 
         subject_open(&subject, values[i].type, PLAIN);
         for (size_t size = 0; size <= values[i].bytes.size; size++) {
