@@ -16,14 +16,28 @@ static struct encoded encode_empty(const struct step *step, uint8_t *out)
     return converter_encode_null(converter, out);
 }
 
-static void prepare_empty(struct assembler *assembler, struct step *step)
+/* The array of steps has a spare one at its end, which shows where the last one's part ends. */
+static void prepare_empty_row(struct assembler *assembler)
 {
-    uint8_t *out = buffer_reserve(&assembler->scratch, step->converter.fixed_bound);
-    struct encoded encoded = encode_empty(step, out);
+    struct step *steps = assembler->steps;
+    uint8_t *out = buffer_reserve(&assembler->empty_row, assembler->fixed_bound);
 
-    if (encoded.status == VALUE_OK && encoded.end - out <= STEP_EMPTY_SIZE) {
-        step->empty_size = (uint32_t)(encoded.end - out);
-        memcpy(step->empty, out, step->empty_size);
+    for (size_t i = 0; i < assembler->step_count; i++) {
+        struct encoded encoded = encode_empty(&steps[i], out);
+
+        steps[i].empty = out;
+        if (encoded.status == VALUE_OK && encoded.end - out <= STEP_EMPTY_SIZE)
+            out = encoded.end;
+    }
+    steps[assembler->step_count].empty = out;
+    for (size_t i = assembler->step_count; i-- > 0;) {
+        struct step *step = &steps[i];
+
+        if (step[1].empty == step->empty)
+            continue;
+        step->empty_run = 1 + (step[1].field == step->field + 1 ? step[1].empty_run : 0);
+        while (step[step->empty_run].empty - step->empty > STEP_EMPTY_SIZE)
+            step->empty_run--;
     }
 }
 
@@ -58,8 +72,8 @@ bool assembler_open(struct assembler *assembler, const struct columns *table, co
         step->column = mapping->sent[i];
         step->is_text = column_is_text(column);
         step->is_raw = settings->values.raw_binary && column_is_binary(column);
-        prepare_empty(assembler, step);
     }
+    prepare_empty_row(assembler);
     return true;
 }
 
@@ -73,6 +87,7 @@ void assembler_close(struct assembler *assembler)
     free(assembler->notes);
     decoder_close(&assembler->decoder);
     buffer_free(&assembler->specifier.name);
+    buffer_free(&assembler->empty_row);
     buffer_free(&assembler->scratch);
     buffer_free(&assembler->reason);
 }

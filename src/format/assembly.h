@@ -13,14 +13,16 @@ struct field {
     bool literal;      /* it was quoted, so it is text even if it is empty or spells --null */
 };
 
-#define STEP_EMPTY_SIZE 16
+#define STEP_EMPTY_SIZE SLICE_PADDING
 
 /* One column of the row. */
 struct step {
     struct converter converter;
     uint32_t field;
-    uint32_t empty_size; /* of what an empty field becomes; 0 if that is a fault, or too long */
-    uint8_t empty[STEP_EMPTY_SIZE];
+    /* How many steps from this one on take neighbouring fields and can be written in one go if those are
+     * empty. 0 if an empty field is a fault here. */
+    uint32_t empty_run;
+    const uint8_t *empty; /* where this step's part of the assembler's empty row begins */
     size_t column;
     bool is_text;
     bool is_raw;
@@ -42,6 +44,7 @@ struct assembler {
     struct note *notes;             /* tallies of the row under way */
     size_t note_count;
 
+    struct buffer empty_row;
     struct decoder decoder;
     struct slice null_text;
     struct specifier specifier;
@@ -97,13 +100,8 @@ uint8_t *assembler_note(struct assembler *assembler, const struct step *step, st
 static inline __attribute__((always_inline)) uint8_t *
 assembler_put_plain(struct assembler *assembler, const struct step *step, struct field field, uint8_t *out)
 {
-    if (field.text.size == 0) {
-        if (__builtin_expect(field.literal || step->empty_size == 0, 0))
-            return assembler_put(assembler, step, field, out);
-        memcpy(out, step->empty, STEP_EMPTY_SIZE);
-        return out + step->empty_size;
-    }
-    if (__builtin_expect(assembler->needs_look[field.text.data[field.text.size - 1]], 0))
+    if (__builtin_expect(field.text.size == 0 || assembler->needs_look[field.text.data[field.text.size - 1]],
+                         0))
         return assembler_put(assembler, step, field, out);
     struct encoded encoded = step->converter.encode(&step->converter, field.text, out);
     if (__builtin_expect(encoded.status != VALUE_OK, 0))
@@ -111,6 +109,13 @@ assembler_put_plain(struct assembler *assembler, const struct step *step, struct
     if (!encoded.end)
         __builtin_unreachable(); /* spares the caller's test */
     return encoded.end;
+}
+
+/* Writes what empty fields become in `count` steps, at most the first one's empty_run. */
+static inline uint8_t *assembler_put_empty(const struct step *step, size_t count, uint8_t *out)
+{
+    memcpy(out, step->empty, STEP_EMPTY_SIZE);
+    return out + (step[count].empty - step->empty);
 }
 
 /* Adds the notes of a finished row to the tallies. */

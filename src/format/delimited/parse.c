@@ -1,5 +1,8 @@
 /* The fast path: a scanner indexes some thousands of field ends, and each regular record goes from there
  * straight through the converters. A record that is in any way unusual is left to careful.c. */
+#include <limits.h>
+
+#include "base/bytes.h"
 #include "base/memory.h"
 #include "format/delimited/parser.h"
 
@@ -56,23 +59,6 @@ INLINE bool has_bit(const uint64_t *bits, size_t offset)
     return bits[offset / SCAN_BLOCK] >> offset % SCAN_BLOCK & 1;
 }
 
-static uint64_t count_bits(const uint64_t *bits, size_t start, size_t end)
-{
-    uint64_t count = 0;
-
-    for (size_t word = start / SCAN_BLOCK; word * SCAN_BLOCK < end; word++) {
-        uint64_t mask = bits[word];
-
-        if (word == start / SCAN_BLOCK)
-            mask &= UINT64_MAX << start % SCAN_BLOCK;
-        if (word == end / SCAN_BLOCK)
-            mask &= ~(UINT64_MAX << end % SCAN_BLOCK);
-        for (; mask; mask &= mask - 1)
-            count++;
-    }
-    return count;
-}
-
 /* A marked field may hold quotes, or need recoding. */
 static uint8_t *put_marked(struct delimited_parser *parser, const struct step *step, struct field field,
                            uint8_t *out)
@@ -88,6 +74,21 @@ static uint8_t *put_marked(struct delimited_parser *parser, const struct step *s
     return assembler_put(&parser->assembler, step, field, out);
 }
 
+/* Sparse tables are mostly runs of delimiters. At least the first field is empty. */
+INLINE size_t count_empty_fields(const uint8_t *at, uint8_t delimiter, size_t most)
+{
+    const size_t word = sizeof(uint64_t);
+    uint64_t delimiters = delimiter * (UINT64_MAX / UINT8_MAX);
+    uint64_t stop = (uint64_t)1 << (word * CHAR_BIT - 1);
+    uint64_t first = bytes_load(at + 1, word) ^ delimiters;
+    uint64_t second = bytes_load(at + 1 + word, word) ^ delimiters;
+    size_t count = 1 + (size_t)__builtin_ctzll(first | stop) / CHAR_BIT +
+                   (first == 0) * (1 + (size_t)__builtin_ctzll(second | stop) / CHAR_BIT);
+
+    /* A line end here is the record's, and no step's run reaches past that. */
+    return count < most ? count : most;
+}
+
 /* `ends` are the record's field ends, and ends[-1] is one less than its start. */
 INLINE uint8_t *put_row(struct delimited_parser *parser, const uint8_t *bytes, const uint16_t *ends,
                         uint8_t *out, bool quoted, bool marked)
@@ -95,6 +96,7 @@ INLINE uint8_t *put_row(struct delimited_parser *parser, const uint8_t *bytes, c
     struct assembler *assembler = &parser->assembler;
     const struct step *last = assembler->steps + assembler->step_count;
     const uint8_t quote = parser->format->dialect.rules.quote;
+    const uint8_t delimiter = parser->format->dialect.rules.delimiter;
 
     *out++ = WIRE_ROW_TOKEN;
     for (const struct step *step = assembler->steps; step < last; step++) {
@@ -102,6 +104,13 @@ INLINE uint8_t *put_row(struct delimited_parser *parser, const uint8_t *bytes, c
         size_t start = (uint16_t)(end[-1] + 1);
         struct field field = {{bytes + start, *end - start}, false};
 
+        if (field.text.size == 0 && step->empty_run > 0) {
+            size_t count = count_empty_fields(field.text.data, delimiter, step->empty_run);
+
+            out = assembler_put_empty(step, count, out);
+            step += count - 1;
+            continue;
+        }
         if (quoted && field.text.data[0] == quote)
             field = (struct field){{field.text.data + 1, field.text.size - 2}, true};
         if (marked && has_bit(parser->index->marks, *end))
@@ -114,9 +123,14 @@ INLINE uint8_t *put_row(struct delimited_parser *parser, const uint8_t *bytes, c
     return out;
 }
 
-static uint64_t inner_lines(const struct scan_index *index, size_t start, size_t end)
+static uint64_t inner_lines_before(const struct scan_index *index, size_t offset)
 {
-    return index->has_inner_line_ends ? count_bits(index->inner_line_ends, start, end) : 0;
+    uint64_t earlier = ((uint64_t)1 << offset % SCAN_BLOCK) - 1;
+
+    if (!index->has_inner_line_ends)
+        return 0;
+    return index->inner_before[offset / SCAN_BLOCK] +
+           (uint64_t)__builtin_popcountll(index->inner_line_ends[offset / SCAN_BLOCK] & earlier);
 }
 
 /* Accounts for `count` rows from the index, of which the last lies between two offsets. */
@@ -127,10 +141,11 @@ static void pass_indexed(struct run *run, size_t count, size_t last_start, size_
 
     if (count == 0)
         return;
-    uint64_t last_line = run->line + count - 1 + inner_lines(index, run->done - shift, last_start);
+    uint64_t base = run->line + count - inner_lines_before(index, run->done - shift);
+    uint64_t last_line = base - 1 + inner_lines_before(index, last_start);
     run->last_row = (struct block){{run->indexed + last_start, end - last_start},
                                    {run->block.start.offset + shift + last_start, last_line}};
-    run->line = last_line + 1 + inner_lines(index, last_start, end - 1);
+    run->line = base + inner_lines_before(index, index->record_ends[run->next_record + count - 1]);
     run->done = shift + end;
     run->rows += count;
     run->next_record += count;

@@ -5,13 +5,16 @@
 #include "base/memory.h"
 #include "format/delimited/trial.h"
 
-/* What the whole head looks like under one kind of quoting. */
+#define TELLING_VALUES 20
+
+/* What the head looks like under one kind of quoting. */
 struct evidence {
     size_t fitting_bytes;
     size_t faulty_records;
     size_t opened;     /* fields that begin with a quote, in any record */
     size_t with_pairs; /* text values in records that fit */
     size_t with_strays;
+    size_t quoted_values;
     bool has_bare_text;
     bool has_enclosed_other; /* in a column that is not text */
     uint64_t enclosed_line;  /* the first with a text value between quotes that were read as data, or 0 */
@@ -63,6 +66,7 @@ static void weigh_value(struct inquiry *inquiry, size_t field, const struct colu
             evidence->enclosed_line = line;
     } else if (piece->quoted) {
         inquiry->seen[field] |= SEEN_QUOTED;
+        evidence->quoted_values++;
         evidence->with_pairs += is_text && piece->has_pairs;
         evidence->with_strays += is_text && piece->has_strays;
     } else if ((is_text || is_raw) && !(inquiry->seen[field] & SEEN_WORD)) {
@@ -85,17 +89,18 @@ static void weigh_record(struct inquiry *inquiry, const struct record *record, u
         weigh_value(inquiry, mapping->fields[i], &inquiry->head->table->items[mapping->sent[i]], line);
 }
 
-static struct evidence gather(struct head *head, const struct trial *trial, enum quoting quoting)
+static struct evidence gather(struct head *head, const struct trial *trial, enum quoting quoting, size_t end)
 {
     struct dialect dialect = trial->dialect;
     struct inquiry inquiry = {head, &trial->mapping, .seen = memory_zeroed(dialect.piece_count, 1)};
     struct position at = trial->first_record;
-    struct record record;
+    struct record record = {0};
 
     dialect.quoting = quoting;
     dialect_prepare(&dialect);
     splitter_open(&inquiry.splitter, &dialect);
-    for (; splitter_read(&inquiry.splitter, slice_after(head->bytes, at.offset), head->is_all, &record);
+    for (; at.offset < end &&
+           splitter_read(&inquiry.splitter, slice_after(head->bytes, at.offset), head->is_all, &record);
          at = (struct position){at.offset + record.bytes.size, at.line + record.lines})
         weigh_record(&inquiry, &record, at.line);
     /* The head may end in a long quoted value. */
@@ -112,26 +117,48 @@ static struct evidence gather(struct head *head, const struct trial *trial, enum
 /* Inner quotes are taken to be doubled unless more values show the opposite. */
 static enum quoting weigh_doubling(struct head *head, const struct trial *trial, struct evidence *evidence)
 {
-    *evidence = gather(head, trial, QUOTES_DOUBLED);
+    *evidence = gather(head, trial, QUOTES_DOUBLED, SIZE_MAX);
     if (evidence->faulty_records == 0)
         return QUOTES_DOUBLED;
-    struct evidence undoubled = gather(head, trial, QUOTES_SEEN_UNDOUBLED);
+    struct evidence undoubled = gather(head, trial, QUOTES_SEEN_UNDOUBLED, SIZE_MAX);
     if (undoubled.fitting_bytes <= evidence->fitting_bytes || undoubled.with_strays <= evidence->with_pairs)
         return QUOTES_DOUBLED;
     *evidence = undoubled;
     return QUOTES_SEEN_UNDOUBLED;
 }
 
+/* Whether the scanner finds no stray quote in the head. The sample may then be enough to go by. */
+static bool is_regular(const struct head *head, const struct trial *trial)
+{
+    struct dialect dialect = trial->dialect;
+    struct slice rest = slice_after(head->bytes, trial->first_record.offset);
+    struct record last;
+
+    dialect.quoting = QUOTES_DOUBLED;
+    dialect_prepare(&dialect);
+    if (!dialect.can_count || head->sample_end == head->bytes.size)
+        return false;
+    rest = slice_after(rest, dialect.scanner->count(&dialect.rules, rest, UINT64_MAX).size);
+    return !record_read(&dialect, rest, head->is_all, (struct pieces){0}, &last) ||
+           (last.fault == RECORD_WHOLE && last.bytes.size == rest.size);
+}
+
 static enum quoting decide(struct head *head, struct trial *trial, bool known_quoted)
 {
     struct evidence quoted;
+
+    if (is_regular(head, trial)) {
+        quoted = gather(head, trial, QUOTES_DOUBLED, head->sample_end);
+        if (known_quoted || (quoted.quoted_values >= TELLING_VALUES && !quoted.has_bare_text))
+            return QUOTES_DOUBLED;
+    }
     enum quoting syntax = weigh_doubling(head, trial, &quoted);
 
     if (known_quoted || (quoted.opened > 0 && !quoted.has_bare_text))
         return syntax;
     if (quoted.opened == 0)
         return QUOTES_UNSEEN;
-    struct evidence plain = gather(head, trial, QUOTES_UNSEEN);
+    struct evidence plain = gather(head, trial, QUOTES_UNSEEN, SIZE_MAX);
     if (quoted.fitting_bytes > plain.fitting_bytes)
         return syntax;
     if (plain.enclosed_line > 0)

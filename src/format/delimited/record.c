@@ -1,5 +1,7 @@
 #include "format/delimited/record.h"
 
+#include <ctype.h>
+
 enum token {
     TOKEN_DELIMITER,
     TOKEN_LINE_END,
@@ -73,6 +75,13 @@ static inline const uint8_t *find_needle(const struct dialect *dialect, const ui
                 return at + found - encoding->low_byte;
             from = found + 1;
         }
+    }
+    if (encoding->form == ENCODING_LEAD_BYTES) {
+        const uint8_t *found = at + dialect->scanner->find(between(at, end), needles);
+
+        /* Only a lead byte can hide the next, and those are never ASCII. */
+        if (found == at || isascii(found[-1]))
+            return found;
     }
     while (at < end && *at != needles[0] && *at != needles[1] && *at != needles[2])
         at += encoding_step(encoding, between(at, end));
@@ -359,21 +368,28 @@ bool record_text_is_enclosed(const struct dialect *dialect, struct slice text)
            ends_with(slice_after(text, dialect->quote.size), &dialect->quote);
 }
 
-struct slice record_undouble(const struct dialect *dialect, struct slice text, struct buffer *out)
+static size_t undouble_by_characters(const struct dialect *dialect, struct slice text, uint8_t *out)
 {
     const uint8_t *end = text.data + text.size;
-    size_t quote_size = dialect->quote.size;
-    uint8_t *start = buffer_reserve(out, text.size);
-    uint8_t *to = start;
+    size_t size = 0;
 
     for (const uint8_t *at = text.data; at < end;) {
         const uint8_t *quote = find_quote(dialect, at, end);
-        const uint8_t *kept = quote == end ? end : quote + quote_size;
+        const uint8_t *kept = quote == end ? end : quote + dialect->quote.size;
 
-        memcpy(to, at, (size_t)(kept - at));
-        to += kept - at;
-        at = symbol_is_at(&dialect->quote, kept, end) ? kept + quote_size : kept;
+        memcpy(out + size, at, (size_t)(kept - at));
+        size += (size_t)(kept - at);
+        at = symbol_is_at(&dialect->quote, kept, end) ? kept + dialect->quote.size : kept;
     }
-    out->size += (size_t)(to - start);
-    return between(start, to);
+    return size;
+}
+
+struct slice record_undouble(const struct dialect *dialect, struct slice text, struct buffer *out)
+{
+    uint8_t *copy = buffer_reserve(out, text.size);
+    size_t size = dialect->can_index ? dialect->scanner->undouble(text, dialect->rules.quote, copy)
+                                     : undouble_by_characters(dialect, text, copy);
+
+    out->size += size;
+    return (struct slice){copy, size};
 }

@@ -65,8 +65,8 @@ bool record_text_is_doubled(const struct dialect *dialect, struct slice text); /
 bool record_text_opens_quote(const struct dialect *dialect, struct slice text);
 bool record_text_is_enclosed(const struct dialect *dialect, struct slice text);
 
-/* Appends `text` with each pair of quotes made one, and returns the copy. `out` must have room already if
- * earlier copies are to stay where they are. */
+/* Appends `text`, whose quotes are all in pairs, with each pair made one, and returns the copy. `out` must
+ * have room already if earlier copies are to stay where they are. */
 struct slice record_undouble(const struct dialect *dialect, struct slice text, struct buffer *out);
 
 #endif

@@ -47,6 +47,7 @@ struct scan_index {
     uint16_t record_ends[SCAN_INDEX_BYTES + SCAN_BLOCK];     /* where each line end starts */
     uint64_t marks[SCAN_INDEX_BYTES / SCAN_BLOCK];           /* a bit at the end of each marked field */
     uint64_t inner_line_ends[SCAN_INDEX_BYTES / SCAN_BLOCK]; /* a bit for each one inside quotes */
+    uint16_t inner_before[SCAN_INDEX_BYTES / SCAN_BLOCK];    /* and their number in earlier blocks */
 };
 
 #define SCAN_NEEDLES 4
@@ -59,6 +60,8 @@ struct scanner {
     struct scan_count (*count)(const struct scan_rules *rules, struct slice bytes, uint64_t most_records);
     /* Looks at no more than SCAN_INDEX_BYTES. */
     void (*index)(const struct scan_rules *rules, struct slice bytes, struct scan_index *index);
+    /* Copies text without every second quote, and returns the copy's size. `out` has padding too. */
+    size_t (*undouble)(struct slice text, uint8_t quote, uint8_t *out);
 };
 
 /* The fastest first, the portable one last, and then NULL. */

@@ -43,6 +43,11 @@ SCAN_INLINE size_t scan_bits(uint64_t mask)
     return (size_t)__builtin_popcountll(mask);
 }
 
+SCAN_INLINE uint64_t scan_first(size_t count)
+{
+    return __builtin_expect(count < SCAN_BLOCK, 0) ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
+}
+
 /* Moves each bit to the next byte. */
 SCAN_INLINE uint64_t scan_following(uint64_t mask, uint64_t *carry)
 {
@@ -57,7 +62,7 @@ SCAN_INLINE struct scan_masks scan_block(struct scan_primitives with, const stru
                                          bool quoted, const uint8_t *block, size_t left,
                                          struct scan_carry *carry)
 {
-    uint64_t valid = __builtin_expect(left < SCAN_BLOCK, 0) ? ((uint64_t)1 << left) - 1 : UINT64_MAX;
+    uint64_t valid = scan_first(left);
     uint64_t feeds = with.equal(block, rules->line_feed);
     uint64_t returns = with.equal(block, rules->carriage_return);
     uint64_t line_ends = feeds & scan_all_if(rules->line_feed_ends_line);
@@ -126,7 +131,7 @@ SCAN_INLINE struct scan_count scan_count_up_to(const struct scan_rules *rules, s
         return (struct scan_count){0};
     size_t bit = SCAN_LAST_BIT - (size_t)__builtin_clzll(last.record_ends);
     size_t end = last.base + bit;
-    uint64_t inner = last.inner_before + scan_bits(last.inner_line_ends & (((uint64_t)1 << bit) - 1));
+    uint64_t inner = last.inner_before + scan_bits(last.inner_line_ends & scan_first(bit));
 
     return (struct scan_count){end + scan_line_end_size(rules, bytes.data + end), records, records + inner};
 }
@@ -205,7 +210,7 @@ SCAN_INLINE void scan_index(struct scan_primitives with, struct scan_rules rules
     struct scan_carry carry = {.field_start = 1};
     uint64_t mark_carry = 0;
     uint64_t any_marks = 0;
-    uint64_t any_inner = 0;
+    size_t inner = 0;
     size_t fields = 0;
     size_t records = 0;
 
@@ -220,8 +225,11 @@ SCAN_INLINE void scan_index(struct scan_primitives with, struct scan_rules rules
             wanted |= with.high(block);
         uint64_t marks = wanted | mark_carry ? scan_ends_after(wanted, masks.field_ends, &mark_carry) : 0;
         any_marks |= index->marks[base / SCAN_BLOCK] = marks;
-        if (quoted)
-            any_inner |= index->inner_line_ends[base / SCAN_BLOCK] = masks.inner_line_ends;
+        if (quoted) {
+            index->inner_line_ends[base / SCAN_BLOCK] = masks.inner_line_ends;
+            index->inner_before[base / SCAN_BLOCK] = (uint16_t)inner;
+            inner += scan_bits(masks.inner_line_ends);
+        }
         with.list(index->field_ends + 1 + fields, masks.field_ends, base);
         fields += scan_bits(masks.field_ends);
         scan_list_bits(index->record_ends + records, masks.record_ends, base, 2);
@@ -232,7 +240,28 @@ SCAN_INLINE void scan_index(struct scan_primitives with, struct scan_rules rules
     index->field_count = fields;
     index->record_count = records;
     index->has_marks = any_marks != 0;
-    index->has_inner_line_ends = any_inner != 0;
+    index->has_inner_line_ends = inner > 0;
+}
+
+/* Each copy is a whole block long, and the next overwrites what was too much. */
+SCAN_INLINE size_t scan_undouble(struct scan_primitives with, struct slice text, uint8_t quote, uint8_t *out)
+{
+    uint64_t odd = 0; /* all bits, after an odd number of quotes */
+    size_t dropped = 0;
+
+    for (size_t base = 0; base < text.size; base += SCAN_BLOCK) {
+        uint64_t quotes = with.equal(text.data + base, quote) & scan_first(text.size - base);
+        uint64_t parity = with.parity(quotes) ^ odd;
+
+        memcpy(out + base - dropped, text.data + base, SCAN_BLOCK);
+        for (uint64_t seconds = quotes & ~parity; seconds; seconds &= seconds - 1) {
+            size_t next = base + (size_t)__builtin_ctzll(seconds) + 1;
+
+            memcpy(out + next - ++dropped, text.data + next, SCAN_BLOCK);
+        }
+        odd = scan_all_if(parity >> SCAN_LAST_BIT);
+    }
+    return text.size - dropped;
 }
 
 SCAN_INLINE uint64_t scan_parity_by_shifts(uint64_t mask)
@@ -264,8 +293,12 @@ SCAN_INLINE uint64_t scan_parity_by_shifts(uint64_t mask)
         else                                                                                             \
             scan_index(with, *rules, false, bytes, index);                                               \
     }                                                                                                    \
-    const struct scanner scanner_##name = {#name, name##_is_supported, name##_find, name##_count,        \
-                                           name##_index}
+    static attributes size_t name##_undouble(struct slice text, uint8_t quote, uint8_t *out)             \
+    {                                                                                                    \
+        return scan_undouble((struct scan_primitives){__VA_ARGS__}, text, quote, out);                   \
+    }                                                                                                    \
+    const struct scanner scanner_##name = {#name,        name##_is_supported, name##_find,               \
+                                           name##_count, name##_index,        name##_undouble}
 
 extern const struct scanner scanner_avx512, scanner_avx2, scanner_neon, scanner_portable;
 

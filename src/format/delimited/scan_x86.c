@@ -4,6 +4,7 @@
 #if defined(__x86_64__)
 
 #include <immintrin.h>
+#include <limits.h>
 
 #define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt,pclmul")))
 #define AVX512 __attribute__((target("avx2,bmi,bmi2,popcnt,pclmul,avx512f,avx512bw,avx512vbmi2")))
@@ -37,9 +38,29 @@ static inline AVX2 uint64_t avx2_high(const uint8_t *block)
     return avx2_top_bits(avx2_half(block, 0), avx2_half(block, 1));
 }
 
+/* For each value of a byte, the numbers of its bits that are set. */
+static _Alignas(__m128i) uint16_t bit_lists[UINT8_MAX + 1][CHAR_BIT];
+
+__attribute__((constructor)) static void make_bit_lists(void)
+{
+    for (unsigned byte = 0; byte <= UINT8_MAX; byte++)
+        for (unsigned rest = byte, count = 0; rest; rest &= rest - 1)
+            bit_lists[byte][count++] = (uint16_t)__builtin_ctz(rest);
+}
+
+/* Has no branch to mispredict, and costs the same however dense the mask is. */
 static inline AVX2 void avx2_list(uint16_t *out, uint64_t mask, size_t base)
 {
-    scan_list_bits(out, mask, base, 16);
+    __m128i bases = _mm_set1_epi16((short)base);
+
+#pragma GCC unroll 8
+    for (int shift = 0; shift < SCAN_BLOCK; shift += CHAR_BIT) {
+        uint8_t byte = (uint8_t)(mask >> shift);
+
+        _mm_storeu_si128((__m128i *)out, _mm_add_epi16(bases, *(const __m128i *)bit_lists[byte]));
+        out += scan_bits(byte);
+        bases = _mm_add_epi16(bases, _mm_set1_epi16(CHAR_BIT));
+    }
 }
 
 static bool avx2_is_supported(void)
