@@ -5,6 +5,7 @@
 #include "format/reading.h"
 #include "support/random.h"
 
+#define SPARSE_COLUMNS 200
 #define PICK(random, choices) ((choices)[random_below(random, COUNT_OF(choices))])
 
 /* Mostly well-formed fields, with `noise` in a hundred being anything. */
@@ -31,6 +32,7 @@ static void append_soup(struct buffer *out, struct random *random, size_t size, 
 static struct dialect random_dialect(struct random *random, struct settings *settings)
 {
     static const struct format_options options = {0};
+    static const char *const delimiters[] = {"|", "|", "||", "|7|", "h|"};
     struct dialect dialect;
     struct error error;
 
@@ -38,6 +40,7 @@ static struct dialect random_dialect(struct random *random, struct settings *set
     dialect.quoting = (enum quoting)random_below(random, QUOTES_SEEN_UNDOUBLED + 1);
     dialect.line_ends = (enum line_ends)random_below(random, LINES_EXACT + 1);
     dialect.piece_count = 3;
+    dialect.delimiter = symbol_of(slice_of(PICK(random, delimiters)), true);
     dialect_prepare(&dialect);
     dialect.rules.mark_high_bytes = random_below(random, 2);
     return dialect;
@@ -136,12 +139,15 @@ Test(scanners, find_the_records_and_fields_that_the_careful_reader_finds)
         struct scan_count count =
             portable_scanner()->count(&dialect.rules, bytes, 1 + random_below(&random, 900));
         portable_scanner()->index(&dialect.rules, bytes, &index);
-        for (size_t field = 1; read.records < count.records; field += record.piece_count, checked++) {
+        for (size_t field = 1; read.records < count.records; field += record.piece_count) {
+            bool indexed = read.records < index.record_count;
+
+            checked += indexed;
             if (!record_read(&dialect, slice_after(bytes, read.size), true,
                              (struct pieces){pieces, COUNT_OF(pieces)}, &record) ||
                 record.fault != RECORD_WHOLE ||
-                !record_is_indexed(&dialect, bytes.data, pieces, record.piece_count, index.field_ends + field,
-                                   index.marks))
+                (indexed && !record_is_indexed(&dialect, bytes.data, pieces, record.piece_count,
+                                               index.field_ends + field, index.marks)))
                 cr_assert_fail("round %d differs at offset %zu", round, read.size);
             read = (struct scan_count){read.size + record.bytes.size, read.records + 1,
                                        read.lines + record.lines};
@@ -198,6 +204,37 @@ static void append_value(struct buffer *input, struct buffer *rows, struct rando
         buffer_append_text(input, quoted && part[0] == '"' ? "\"\"" : part);
     }
     buffer_append_text(input, quoted ? "\"" : "");
+}
+
+Test(properties, runs_of_empty_fields_of_any_length_are_null)
+{
+    static const char *const types[] = {"int", "varchar(9)", "varchar(max)", "int generated"};
+    struct random random = random_seeded(5);
+    struct buffer table = {0};
+    struct buffer input = {0};
+    struct buffer rows = {0};
+    bool generated[SPARSE_COLUMNS];
+
+    for (int i = 0; i < SPARSE_COLUMNS; i++) {
+        size_t type = random_below(&random, i % 20 == 10 ? COUNT_OF(types) : COUNT_OF(types) - 1);
+
+        generated[i] = type == COUNT_OF(types) - 1;
+        buffer_printf(&table, "%sc%d %s", i > 0 ? "," : "", i, types[type]);
+    }
+    for (uint64_t row = 1; row < 200; row++) {
+        for (int i = 0; i < SPARSE_COLUMNS; i++) {
+            bool filled = random_below(&random, row) == 0;
+            bool last = i + 1 == SPARSE_COLUMNS;
+
+            buffer_printf(&input, "%s%c", filled ? "7" : "", last ? '\n' : '|');
+            if (!generated[i])
+                buffer_printf(&rows, "%s%c", filled ? "7" : "NULL", last ? ';' : ',');
+        }
+    }
+    expect_rows((struct sample){buffer_text(&table), .bytes = buffer_slice(&input)}, buffer_text(&rows));
+    buffer_free(&table);
+    buffer_free(&input);
+    buffer_free(&rows);
 }
 
 Test(properties, what_was_written_is_read_back)

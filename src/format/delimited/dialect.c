@@ -116,6 +116,13 @@ static bool is_plain_byte(const struct dialect *dialect, const struct symbol *sy
     return symbol->size == 1 && encoding_stands_alone(dialect->encoding, symbol->bytes[0]);
 }
 
+/* In a double-byte page, a delimiter's first byte may be half of a character; later ones follow from it. */
+static bool is_plain_delimiter(const struct dialect *dialect)
+{
+    return dialect->delimiter.size <= SCAN_LONGEST_DELIMITER &&
+           encoding_stands_alone(dialect->encoding, dialect->delimiter.bytes[0]);
+}
+
 static void prepare_needles(struct dialect *dialect)
 {
     size_t low = dialect->encoding->low_byte;
@@ -142,11 +149,11 @@ void dialect_prepare(struct dialect *dialect)
                        !memchr(delimiter->bytes, dialect->carriage_return.bytes[0], delimiter->size);
 
     prepare_needles(dialect);
-    dialect->can_index = plain_lines && is_plain_byte(dialect, delimiter) &&
+    dialect->can_index = plain_lines && is_plain_delimiter(dialect) &&
                          (dialect->quoting == QUOTES_DATA || is_plain_byte(dialect, &dialect->quote));
     dialect->can_count = quoted ? dialect->can_index : plain_lines;
     dialect->rules = (struct scan_rules){
-        .delimiter = delimiter->bytes[0],
+        .delimiter_size = delimiter->size,
         .quote = dialect->quote.bytes[0],
         .carriage_return = dialect->carriage_return.bytes[0],
         .line_feed = dialect->line_feed.bytes[0],
@@ -159,4 +166,5 @@ void dialect_prepare(struct dialect *dialect)
         .mark_high_bytes = encoding->form != ENCODING_UTF8,
         .mark_all = !encoding->keeps_ascii,
     };
+    memcpy(dialect->rules.delimiter, delimiter->bytes, SCAN_LONGEST_DELIMITER);
 }

@@ -89,23 +89,24 @@ INLINE size_t count_empty_fields(const uint8_t *at, uint8_t delimiter, size_t mo
     return count < most ? count : most;
 }
 
-/* `ends` are the record's field ends, and ends[-1] is one less than its start. */
+/* `ends` are the record's field ends, and ends[-1] is as if a delimiter stood before it. */
 INLINE uint8_t *put_row(struct delimited_parser *parser, const uint8_t *bytes, const uint16_t *ends,
                         uint8_t *out, bool quoted, bool marked)
 {
     struct assembler *assembler = &parser->assembler;
     const struct step *last = assembler->steps + assembler->step_count;
     const uint8_t quote = parser->format->dialect.rules.quote;
-    const uint8_t delimiter = parser->format->dialect.rules.delimiter;
+    const uint8_t delimiter = parser->format->dialect.rules.delimiter[0];
+    const uint8_t gap = parser->format->dialect.rules.delimiter_size;
 
     *out++ = WIRE_ROW_TOKEN;
     for (const struct step *step = assembler->steps; step < last; step++) {
         const uint16_t *end = ends + step->field;
-        size_t start = (uint16_t)(end[-1] + 1);
+        size_t start = (uint16_t)(end[-1] + gap);
         struct field field = {{bytes + start, *end - start}, false};
 
         if (field.text.size == 0 && step->empty_run > 0) {
-            size_t count = count_empty_fields(field.text.data, delimiter, step->empty_run);
+            size_t count = gap > 1 ? 1 : count_empty_fields(field.text.data, delimiter, step->empty_run);
 
             out = assembler_put_empty(step, count, out);
             step += count - 1;
@@ -179,10 +180,10 @@ INLINE bool convert_indexed(struct run *run, bool quoted, bool marked)
          record++, ends += count) {
         usual = ends + count <= ends_limit && ends[count - 1] == record[0] &&
                 !(looks_ahead && ends[count] == record[1]) &&
-                !(dialect->trailing && ends[count - 1] != ends[count - 2] + 1);
+                !(dialect->trailing && ends[count - 1] != ends[count - 2] + dialect->delimiter.size);
         if (!usual)
             break;
-        ends[-1] = (uint16_t)(start - 1);
+        ends[-1] = (uint16_t)(start - dialect->delimiter.size);
         parser->assembler.note_count = 0;
         uint8_t *out = buffer_reserve(rows, assembler_bound(&parser->assembler, record[0] - start));
         uint8_t *end = put_row(parser, bytes, ends, out, quoted, marked);

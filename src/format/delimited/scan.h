@@ -1,21 +1,23 @@
 /* Finding field and record ends 64 bytes at a time, with the best instructions that the processor has.
  *
  * A scanner takes only regular records: those in which every quote opens a field at its first byte, closes
- * one at its last, or is doubled. For these, counting quotes gives the same answer as record.c, which reads
- * all the others. It stops in front of the first record that is not regular.
+ * one at its last, or is doubled, and no two delimiters overlap. For these, counting quotes gives the same
+ * answer as record.c, which reads all the others. It stops in front of the first record that is not regular.
  *
- * `bytes` always starts a record and is padded. A record counts if its line end starts before the last byte,
- * since only the byte after a CR shows how long the line end is. */
+ * `bytes` always starts a record and is padded. A record counts if as many bytes as a delimiter has follow
+ * the first of its line end, so that neither a CR nor part of a delimiter is judged by the padding. */
 #ifndef PARBCP_FORMAT_DELIMITED_SCAN_H
 #define PARBCP_FORMAT_DELIMITED_SCAN_H
 
 #include "base/slice.h"
 
 #define SCAN_BLOCK 64
+#define SCAN_LONGEST_DELIMITER 8
 #define SCAN_INDEX_BYTES (32 * KIB)
 
 struct scan_rules {
-    uint8_t delimiter;
+    uint8_t delimiter[SCAN_LONGEST_DELIMITER];
+    uint8_t delimiter_size;
     uint8_t quote;
     uint8_t carriage_return;
     uint8_t line_feed;

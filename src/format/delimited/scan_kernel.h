@@ -21,6 +21,8 @@ struct scan_primitives {
 struct scan_carry {
     uint64_t pair;
     uint64_t field_start;
+    uint64_t covered;       /* by the rest of a long delimiter, in as many bits */
+    uint64_t delimiter_end; /* the last of those */
     uint64_t closing;
     uint64_t inside; /* all bits */
 };
@@ -57,6 +59,32 @@ SCAN_INLINE uint64_t scan_following(uint64_t mask, uint64_t *carry)
     return moved;
 }
 
+/* Narrows `delimiters` from first bytes to whole ones, adds where they end to `last_bytes`, and returns those
+ * that overlap an earlier one, as in ||| where || is the delimiter. */
+SCAN_INLINE uint64_t scan_long_delimiters(struct scan_primitives with, const struct scan_rules *rules,
+                                          const uint8_t *block, uint64_t *delimiters, uint64_t *last_bytes,
+                                          struct scan_carry *carry)
+{
+    unsigned last = rules->delimiter_size - 1U;
+    uint64_t covered = carry->covered;
+
+    for (unsigned i = 1; i <= last; i++)
+        *delimiters &= with.equal(block + i, rules->delimiter[i]);
+    carry->covered = 0;
+    for (unsigned i = 1; i <= last; i++) {
+        covered |= *delimiters << i;
+        carry->covered |= *delimiters >> (SCAN_BLOCK - i);
+    }
+    *last_bytes |= *delimiters << last | carry->delimiter_end;
+    carry->delimiter_end = *delimiters >> (SCAN_BLOCK - last);
+    return *delimiters & covered;
+}
+
+SCAN_INLINE uint64_t scan_before_fault(uint64_t valid, uint64_t faults)
+{
+    return __builtin_expect(faults != 0, 0) ? (faults & -faults) - 1 : valid;
+}
+
 /* `left` counts the bytes from this block on that may be looked at. */
 SCAN_INLINE struct scan_masks scan_block(struct scan_primitives with, const struct scan_rules *rules,
                                          bool quoted, const uint8_t *block, size_t left,
@@ -76,22 +104,29 @@ SCAN_INLINE struct scan_masks scan_block(struct scan_primitives with, const stru
         last_bytes |= paired_feeds | lone_returns;
         line_ends = (line_ends & ~paired_feeds) | pairs | lone_returns;
     }
-    uint64_t delimiters = with.equal(block, rules->delimiter);
+    uint64_t delimiters = with.equal(block, rules->delimiter[0]);
+    uint64_t faults = 0;
+    if (__builtin_expect(rules->delimiter_size > 1, 0))
+        faults = scan_long_delimiters(with, rules, block, &delimiters, &last_bytes, carry) & valid;
+    else
+        last_bytes |= delimiters;
     uint64_t ends = delimiters | line_ends;
-    if (!quoted)
-        return (struct scan_masks){.field_ends = ends & valid, .record_ends = line_ends & valid};
+    if (!quoted) {
+        valid = scan_before_fault(valid, faults);
+        return (struct scan_masks){
+            .field_ends = ends & valid, .record_ends = line_ends & valid, .irregular = faults != 0};
+    }
 
     uint64_t quotes = with.equal(block, rules->quote);
     uint64_t inside = with.parity(quotes) ^ carry->inside;
     uint64_t opening = quotes & inside;
     uint64_t after_closing = scan_following(quotes & ~inside, &carry->closing);
-    uint64_t field_starts = scan_following(delimiters | last_bytes, &carry->field_start);
+    uint64_t field_starts = scan_following(last_bytes, &carry->field_start);
     uint64_t doubled = opening & after_closing & scan_all_if(rules->doubled);
-    uint64_t faults = ((opening & ~field_starts) | (after_closing & ~ends)) & ~doubled & valid;
 
     carry->inside = scan_all_if(inside >> SCAN_LAST_BIT);
-    if (__builtin_expect(faults != 0, 0))
-        valid = (faults & -faults) - 1;
+    faults |= ((opening & ~field_starts) | (after_closing & ~ends)) & ~doubled & valid;
+    valid = scan_before_fault(valid, faults);
     return (struct scan_masks){
         .field_ends = ends & ~inside & valid,
         .record_ends = line_ends & ~inside & valid,
@@ -99,6 +134,11 @@ SCAN_INLINE struct scan_masks scan_block(struct scan_primitives with, const stru
         .doubled_quotes = doubled,
         .irregular = faults != 0,
     };
+}
+
+SCAN_INLINE size_t scan_reach(const struct scan_rules *rules, struct slice bytes)
+{
+    return bytes.size > rules->delimiter_size ? bytes.size - rules->delimiter_size : 0;
 }
 
 SCAN_INLINE size_t scan_find(struct scan_primitives with, struct slice bytes, const uint8_t *needles)
@@ -149,14 +189,18 @@ SCAN_INLINE struct scan_count scan_count(struct scan_primitives with, struct sca
     uint64_t inner = 0;
     bool stop = false;
 
-    for (size_t base = 0; base + 1 < bytes.size && !stop;) {
+    if (!quoted)
+        rules.delimiter_size = 1; /* record ends do not depend on it */
+    size_t size = scan_reach(&rules, bytes);
+
+    for (size_t base = 0; base < size && !stop;) {
         uint64_t ends[SCAN_STRETCH];
         uint64_t inner_ends[SCAN_STRETCH];
         size_t count = 0;
 
-        for (; count < SCAN_STRETCH && base + 1 < bytes.size && !stop; count++, base += SCAN_BLOCK) {
+        for (; count < SCAN_STRETCH && base < size && !stop; count++, base += SCAN_BLOCK) {
             struct scan_masks masks =
-                scan_block(with, &rules, quoted, bytes.data + base, bytes.size - 1 - base, &carry);
+                scan_block(with, &rules, quoted, bytes.data + base, size - base, &carry);
 
             records += scan_bits(masks.record_ends);
             inner += scan_bits(masks.inner_line_ends);
@@ -206,7 +250,8 @@ SCAN_INLINE void scan_list_bits(uint16_t *out, uint64_t mask, size_t base, int g
 SCAN_INLINE void scan_index(struct scan_primitives with, struct scan_rules rules, bool quoted,
                             struct slice bytes, struct scan_index *index)
 {
-    size_t size = bytes.size > SCAN_INDEX_BYTES ? SCAN_INDEX_BYTES : bytes.size - (bytes.size > 0);
+    size_t reach = scan_reach(&rules, bytes);
+    size_t size = reach < SCAN_INDEX_BYTES ? reach : SCAN_INDEX_BYTES;
     struct scan_carry carry = {.field_start = 1};
     uint64_t mark_carry = 0;
     uint64_t any_marks = 0;
