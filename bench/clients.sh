@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034,SC2154 # the variables are shared with bench/run
 
 readonly compared_clients="parbcp freetds duckdb sqlbulkcopy freebcp"
-readonly variant_clients="mmap uring no-ledger check zstd unzstd"
+readonly variant_clients="mmap uring no-ledger zstd unzstd"
 
 declare -rA client_labels=(
     [parbcp]="parbcp"
@@ -12,7 +12,6 @@ declare -rA client_labels=(
     [mmap]="parbcp --io mmap"
     [uring]="parbcp --io uring"
     [no-ledger]="parbcp --no-ledger"
-    [check]="parbcp check"
     [zstd]="parbcp, from zstd"
     [unzstd]="zstd -d alone"
     [duckdb]="DuckDB, parsing only"
@@ -34,18 +33,13 @@ installed() {
     command -v "$1" >/dev/null
 }
 
-# run_parbcp COMMAND INPUT [OPTION...]
-run_parbcp() {
-    local -a words=("$1" "$table" "${@:2}" --ca-file "$ca_file" -t "$(described .delimiter)")
+# load_with_parbcp INPUT [OPTION...]
+load_with_parbcp() {
+    local -a words=(load "$table" "$@" --ca-file "$ca_file" -t "$(described .delimiter)")
 
     ((bad_rows == 0)) || words+=(-m "$bad_rows" --rejects-ok)
     timed "$build/parbcp" "${words[@]}" --report report.json "${parbcp_options[@]}"
     (($(jq .rows_rejected report.json) == bad_rows)) || fail "parbcp did not reject $bad_rows rows: $(<report.json)"
-}
-
-# load_with_parbcp INPUT [OPTION...]
-load_with_parbcp() {
-    run_parbcp load "$@"
     counted=$(count_rows "$table")
 }
 
@@ -54,11 +48,6 @@ client_freetds() { load_with_parbcp "$input" --transport freetds; }
 client_mmap() { load_with_parbcp "$input" --io mmap; }
 client_uring() { load_with_parbcp "$input" --io uring; }
 client_no-ledger() { load_with_parbcp "$input" --no-ledger; }
-
-client_check() {
-    run_parbcp check "$input"
-    counted=$(jq '.rows_checked // .rows_loaded' report.json)
-}
 
 compress_input() {
     if [[ -d $input ]]; then
