@@ -87,6 +87,20 @@ static bool read_choice(const struct option_entry *option, const char *value, un
     return refuse(option, value, option->shown.argument, error);
 }
 
+static bool read_shard(const struct option_entry *option, const char *value, struct settings *settings,
+                       struct error *error)
+{
+    char *rest;
+    unsigned long index = strtoul(value, &rest, 10);
+    unsigned long count = *rest == '/' && isdigit((unsigned char)rest[1]) ? strtoul(rest + 1, &rest, 10) : 0;
+
+    if (!isdigit((unsigned char)*value) || *rest || index >= count || count > option->most)
+        return refuse(option, value, "I/N with I counted from 0, such as 0/3, 1/3 or 2/3", error);
+    settings->shard_index = (unsigned)index;
+    settings->shard_count = (unsigned)count;
+    return true;
+}
+
 /* `value` must last as long as the settings. */
 static bool store(struct choices *choices, const struct option_entry *option, const char *value,
                   struct error *error)
@@ -111,6 +125,8 @@ static bool store(struct choices *choices, const struct option_entry *option, co
         return true;
     case OPTION_CHOICE:
         return read_choice(option, value, place, error);
+    case OPTION_SHARD:
+        return read_shard(option, value, &choices->settings, error);
     default:
         if (!read_number(option, value, &number, error))
             return false;

@@ -13,6 +13,7 @@ enum option_kind {
     OPTION_NUMBER, /* unsigned */
     OPTION_COUNT,  /* uint64_t */
     OPTION_SIZE,   /* uint64_t, from a number with a unit */
+    OPTION_SHARD,  /* I/N, into shard_index and shard_count */
 };
 
 struct option_entry {

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "load/proof.h"
+#include "load/shard.h"
 #include "load/walk.h"
 #include "target/ledger_write.h"
 
@@ -191,6 +192,7 @@ static void register_input(struct admission *admission, const struct load_input 
                   "first_byte", (json_int_t)format->first_record.offset, "parsing",
                   json_text(format->signature), "described", json_text(format->description));
 
+    shard_describe(admission->load, detail);
     amendment_register(&admission->amendment, digest_of_texts(load_id, input->head.hex, size, NULL), end,
                        detail);
     json_decref(detail);

@@ -8,6 +8,7 @@
 
 #define SETTINGS_UNSET UINT64_MAX
 #define SETTINGS_MOST_CONNECTIONS 256
+#define SETTINGS_MOST_SHARDS 10000
 
 enum setting_switch {
     SWITCH_AUTOMATIC,
@@ -31,6 +32,8 @@ struct settings {
     uint64_t batch_rows;  /* the same */
     uint64_t memory;
     unsigned retry_seconds;
+    unsigned shard_index;
+    unsigned shard_count; /* 0 without --shard */
 
     enum setting_switch tablock;
     bool no_check_constraints;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "load/shard.h"
 #include "load/source_threads.h"
 #include "load/survey.h"
 #include "load/walk.h"
@@ -89,6 +90,8 @@ static bool find_inputs(struct load *load, struct error *error)
             return false;
     }
     announce_left_out(load);
+    if (!shard_take(load, error))
+        return false;
     load->inputs = memory_zeroed(load->input_list.count, sizeof *load->inputs);
     for (size_t i = 0; i < load->input_list.count; i++) {
         load->inputs[i].input = &load->input_list.items[i];

@@ -56,6 +56,8 @@ struct load {
     struct plan plan;
     struct source_options source_options;
     bool error_path_is_folder;
+    struct digest shard_listing; /* of all shards' inputs */
+    unsigned busy_shards;        /* how many of them have something to read */
 
     struct ledger ledger; /* with --no-ledger, only its run id is used */
     struct digest table_key;

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "load/commands.h"
 #include "load/inquiry.h"
+#include "load/shard.h"
 
 /* yyyy-mm-dd hh:mm:ss */
 #define TIME_TO_THE_SECOND 19
@@ -72,8 +73,12 @@ static json_t *show_table(struct task *task, struct ledger_state *state)
         summarize_input(task, &state->inputs[i]);
         json_array_append_new(inputs, report_input(&state->inputs[i]));
     }
-    return json_pack("{s:s, s:I, s:I, s:o}", "table", label, "rows_loaded", (json_int_t)sum.rows_loaded,
-                     "rows_rejected", (json_int_t)sum.rows_rejected, "inputs", inputs);
+
+    json_t *report =
+        json_pack("{s:s, s:I, s:I, s:o}", "table", label, "rows_loaded", (json_int_t)sum.rows_loaded,
+                  "rows_rejected", (json_int_t)sum.rows_rejected, "inputs", inputs);
+    shard_summarize(task, state, report);
+    return report;
 }
 
 static bool show(struct inquiry *inquiry, struct error *error)

@@ -25,8 +25,8 @@ bool survey_error_path(struct load *load, struct error *error)
 
     if (!path)
         return true;
-    load->error_path_is_folder =
-        load->input_list.count > 1 || is_folder(path) || path[strlen(path) - 1] == '/';
+    load->error_path_is_folder = load->input_list.count > 1 || load->settings->shard_count > 1 ||
+                                 is_folder(path) || path[strlen(path) - 1] == '/';
 
     char *copy = memory_copy_text(path);
     bool usable;

@@ -284,13 +284,30 @@ bool inputs_add(struct inputs *inputs, const char *word, struct error *error)
     return false;
 }
 
+static void free_input(struct input *input)
+{
+    free(input->name);
+    free(input->path);
+    free(input->unreadable);
+}
+
+void inputs_keep(struct inputs *inputs, const bool *kept)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (kept[i])
+            inputs->items[count++] = inputs->items[i];
+        else
+            free_input(&inputs->items[i]);
+    }
+    inputs->count = count;
+}
+
 void inputs_free(struct inputs *inputs)
 {
-    for (size_t i = 0; i < inputs->count; i++) {
-        free(inputs->items[i].name);
-        free(inputs->items[i].path);
-        free(inputs->items[i].unreadable);
-    }
+    for (size_t i = 0; i < inputs->count; i++)
+        free_input(&inputs->items[i]);
     for (size_t i = 0; i < inputs->left_out_count; i++)
         free(inputs->left_out[i]);
     tdestroy(inputs->seen, free);

@@ -39,6 +39,9 @@ struct inputs {
 /* Adds what `word` names, in name order. A word that names nothing, or an input that is already there,
  * is ERROR_USAGE. */
 bool inputs_add(struct inputs *inputs, const char *word, struct error *error);
+
+/* Drops the items for which `kept` is false. Nothing is added afterwards. */
+void inputs_keep(struct inputs *inputs, const bool *kept);
 void inputs_free(struct inputs *inputs);
 
 /* Returns a descriptor for the caller to close, or -1. It does not wait for a pipe's writer. */
