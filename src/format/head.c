@@ -29,6 +29,13 @@ static const struct mark *find_mark(struct slice head)
     return NULL;
 }
 
+size_t head_mark_size(struct slice bytes)
+{
+    const struct mark *mark = find_mark(bytes);
+
+    return mark ? mark->size : 0;
+}
+
 static bool believe_mark(struct settings *settings, const struct mark *mark, struct error *error)
 {
     const struct encoding *given = &settings->encoding;
@@ -122,14 +129,12 @@ static bool check_lines(const struct settings *settings, struct slice head, stru
     return true;
 }
 
-bool head_settle_encoding(struct settings *settings, struct slice head, size_t *mark_size,
-                          struct error *error)
+bool head_settle_encoding(struct settings *settings, struct slice head, struct error *error)
 {
     struct encoding *encoding = &settings->encoding;
     const struct mark *mark = find_mark(head);
     size_t unit = encoding->unit;
 
-    *mark_size = mark ? mark->size : 0;
     if (mark)
         return believe_mark(settings, mark, error);
     encoding_set_order(encoding, count_zeros(head, unit, 0) > count_zeros(head, unit, unit - 1));

@@ -5,8 +5,10 @@
 
 #include "format/settings.h"
 
-/* Completes settings->encoding, and gives the size of the byte order mark. Fails with ERROR_USAGE. */
-bool head_settle_encoding(struct settings *settings, struct slice head, size_t *mark_size,
-                          struct error *error);
+/* Of the byte order mark that `bytes` begin with, or 0. */
+size_t head_mark_size(struct slice bytes);
+
+/* Completes settings->encoding. Fails with ERROR_USAGE. */
+bool head_settle_encoding(struct settings *settings, struct slice head, struct error *error);
 
 #endif

@@ -69,6 +69,18 @@ Test(quotes, on_some_values_only_are_ambiguous_in_the_head)
     expect_error(SAMPLE(PAIR, "1|007\n2|\"yew\"\n"), ERROR_USAGE, "--no-quote");
 }
 
+Test(quotes, apostrophes_on_every_text_value_are_ambiguous)
+{
+    expect_error(SAMPLE(PAIR, "1,'ash'\n2,'yew'\n"), ERROR_USAGE, "apostrophes");
+    expect_rows(SAMPLE(PAIR, "1,'ash'\n2,'yew'\n3,it's\n"), "1,'ash';2,'yew';3,it's;");
+}
+
+Test(quotes, a_backslash_before_one_is_not_taken_for_data)
+{
+    expect_rejects(SAMPLE(PAIR, "1,\"ash\"\n3,\"6\\\" a\"\n"), "1,ash;", BYTES("3,\"6\\\" a\"\n"),
+                   "backslash");
+}
+
 Test(quotes, on_a_value_past_an_unquoted_head_reject_its_row)
 {
     struct buffer input = {0};

@@ -153,6 +153,22 @@ Test(fragments, a_line_break_in_a_middle_value_makes_one_reject)
                    BYTES("7|up\ndown|\n"), "lines 2 to 3");
 }
 
+Test(fragments, a_value_may_have_any_number_of_lines)
+{
+    struct buffer broken = {0};
+    struct buffer input = {0};
+
+    buffer_append_text(&broken, "7|up\n");
+    for (int line = 0; line < 500; line++)
+        buffer_append_text(&broken, "and\n");
+    buffer_append_text(&broken, "down|3\n");
+    buffer_printf(&input, "1|ash|1\n%s2|yew|2\n", buffer_text(&broken));
+    expect_rejects((struct sample){"id int, v varchar(max), n int", .bytes = buffer_slice(&input)},
+                   "1,ash,1;2,yew,2;", buffer_slice(&broken), "lines 2 to 503");
+    buffer_free(&broken);
+    buffer_free(&input);
+}
+
 Test(fragments, a_neighbour_is_loaded_if_the_joined_record_would_not_fit)
 {
     expect_rejects(SAMPLE(PAIR, "1|ash\n2|yew\n2 records were selected\n"), TWO,

@@ -16,7 +16,18 @@ Test(delimiter, is_the_one_that_fits_the_table)
 Test(delimiter, a_tie_goes_to_the_pipe_or_is_refused)
 {
     expect_rows(SAMPLE(WORDS, "Roe, Jo|Oslo\nDoe, Al|Rome\n"), "Roe, Jo,Oslo;Doe, Al,Rome;");
+    expect_rows(SAMPLE(WORDS, "a|b,c\n", .options.modified_by = "NOCHARDEL"), "a|b,c;");
     expect_error(SAMPLE(WORDS, "Roe, Jo;Oslo\nDoe, Al;Rome\n"), ERROR_USAGE, "both ',' and ';' would do");
+}
+
+Test(delimiter, a_blank_after_it_is_kept_and_mentioned)
+{
+    struct reading reading = reading_at_any_pace(&SAMPLE(TRIPLE, "1, ash, 5\n"));
+
+    cr_assert_str_eq(buffer_text(&reading.rows), "1, ash,5;");
+    cr_assert(strstr(buffer_text(&reading.description), "add it to -t"));
+    reading_free(&reading);
+    expect_rows(SAMPLE(TRIPLE, "1, ash, 5\n", .options.field_terminator = ", "), "1,ash,5;");
 }
 
 Test(delimiter, may_be_named_by_excels_first_line)
@@ -80,6 +91,13 @@ Test(header, rows_above_names_are_never_dropped)
     expect_rows(SAMPLE(WORDS, "first|last\nc|d\n", .options.skip_lines = "0"), "first,last;c,d;");
 }
 
+Test(header, repeated_further_down_is_rejected)
+{
+    expect_rejects(SAMPLE(WORDS, "first|last\na|b\nfirst|last\r\nc|d\n\uFEFFfirst|last\nxfirst|last\ne|f\n"),
+                   "a,b;c,d;xfirst,last;e,f;", BYTES("first|last\r\n\uFEFFfirst|last\n"),
+                   "3:0:repeated header");
+}
+
 Test(header, a_bad_first_row_is_a_reject)
 {
     expect_rejects(SAMPLE(PAIR, "x|elm\n1|ash\n2|yew\n"), TWO, BYTES("x|elm\n"), "1:1:");
@@ -106,6 +124,8 @@ Test(columns, name_and_drop_fields)
     expect_rows(SAMPLE(TRIPLE, "ash|x|1\n", .options.columns = "NAME, -, [id]"), "1,ash;");
     expect_rows(SAMPLE(TRIPLE, "name|other|id\nash|x|1\n", .options.columns = "name,-,id"), "1,ash;");
     expect_rows(SAMPLE(TRIPLE, "tree|id\nash|1\n", .options.columns = "name,id"), "1,ash;");
+    expect_error(SAMPLE(WORDS, "last|first\na|b\n", .options.columns = "first,last"), ERROR_USAGE,
+                 "other columns");
     expect_error(SAMPLE(PAIR, "1|a\n", .options.columns = "id,tree"), ERROR_USAGE, "no column \"tree\"");
     expect_error(SAMPLE(PAIR, "1|a\n", .options.columns = "id,id"), ERROR_USAGE, "twice");
     expect_error(SAMPLE(PAIR, "1|a\n", .options.columns = "-,name"), ERROR_USAGE, "lacks the column id");

@@ -64,6 +64,12 @@ static void explain_quotes(const struct delimited_parser *parser, const struct r
     }
 }
 
+static void explain_header(struct reject *reject)
+{
+    reject->cause = "repeated header";
+    reject->reason = "the line repeats the header, as if several files had been joined";
+}
+
 static const char *ambiguity_of(const struct dialect *dialect, const struct piece *piece)
 {
     if (dialect->quoting == QUOTES_UNSEEN)
@@ -71,6 +77,9 @@ static const char *ambiguity_of(const struct dialect *dialect, const struct piec
     if (!piece->quoted)
         return "inner quotes are not doubled in this file, and the number of fields does not show where this "
                "value begins";
+    if (piece->has_strays)
+        return "a backslash before a quote may be an escape, which is not supported (--modified-by "
+               "NODOUBLEDEL keeps both)";
     return "two quotes may stand for one or for two, since other values do not double theirs (--modified-by "
            "NODOUBLEDEL keeps both)";
 }
@@ -116,7 +125,9 @@ enum outcome careful_convert(struct delimited_parser *parser, struct block rest,
         }
         splitter_read(splitter, rest.bytes, true, record);
     }
-    if (record->fault != RECORD_WHOLE)
+    if (delimited_repeats_header(parser->format, (struct slice){record->bytes.data, record->text_size}))
+        explain_header(&reject);
+    else if (record->fault != RECORD_WHOLE)
         explain_quotes(parser, record, &reject);
     else if (!record_fits(dialect, record))
         explain_count(parser, record, &reject);

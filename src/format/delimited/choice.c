@@ -4,34 +4,30 @@
 
 #include "base/text.h"
 
-#define SAMPLE_SIZE (16 * KIB)
 #define GOOD_FIT 0.9 /* with less in the sample, the whole head is looked at */
 #define EBCDIC_NEW_LINE 0x15
 
-/* The first is the one that a tie goes to. */
 static const char *const usual_delimiters[] = {"|", ",", ";", "\t"};
 
 struct contest {
-    struct trial trials[COUNT_OF(usual_delimiters)];
+    struct trial trials[COUNT_OF(usual_delimiters)]; /* the default delimiter's first */
     double scores[COUNT_OF(usual_delimiters)];
     size_t count;
 };
 
-static bool sample_has(const struct head *head, const struct symbol *symbol)
+static bool head_has(const struct head *head, const struct symbol *symbol)
 {
-    return symbol->size > 0 && memmem(head->bytes.data, head->sample_end, symbol->bytes, symbol->size);
+    return symbol->size > 0 && memmem(head->bytes.data, head->bytes.size, symbol->bytes, symbol->size);
 }
 
-static bool sample_has_lone_return(const struct head *head, const struct dialect *dialect)
+static bool head_has_lone_return(const struct head *head, const struct dialect *dialect)
 {
     struct slice mark = symbol_slice(&dialect->carriage_return);
     struct slice rest = head->bytes;
 
     for (const uint8_t *at; (at = memmem(rest.data, rest.size, mark.data, mark.size));) {
         rest = slice_after(rest, (size_t)(at - rest.data) + mark.size);
-        if (at >= head->bytes.data + head->sample_end)
-            break;
-        if (!slice_starts_with(rest, symbol_slice(&dialect->line_feed)))
+        if ((rest.size > 0 || head->is_all) && !slice_starts_with(rest, symbol_slice(&dialect->line_feed)))
             return true;
     }
     return false;
@@ -51,7 +47,7 @@ static void keep_better(struct head *head, const struct dialect *dialect, struct
 /* Quotes are tried here only so that they do not hide the right delimiter. quoting.c has the last word. */
 static void try_quotings(struct head *head, struct dialect dialect, struct trial *best)
 {
-    if (!sample_has(head, &dialect.quote))
+    if (!head_has(head, &dialect.quote))
         return;
     if (dialect.quoting == QUOTES_UNSEEN) {
         dialect.quoting = QUOTES_DOUBLED;
@@ -74,14 +70,14 @@ static struct trial best_for_delimiter(struct head *head, struct dialect usual)
         struct dialect other = usual;
 
         other.line_feed.bytes[0] = EBCDIC_NEW_LINE;
-        if (usual.encoding->ebcdic && sample_has(head, &other.line_feed))
+        if (usual.encoding->ebcdic && head_has(head, &other.line_feed))
             others[count++] = other;
         other = usual;
         other.line_ends = LINES_ANY;
-        if (sample_has_lone_return(head, &other))
+        if (head_has_lone_return(head, &other))
             others[count++] = other;
     }
-    if (count > 0 && !sample_has(head, &usual.line_feed) && !head->settings->values.raw_binary)
+    if (count > 0 && !head_has(head, &usual.line_feed) && !head->settings->values.raw_binary)
         usual = others[0];
     struct trial best = trial_run(head, &usual);
     try_quotings(head, usual, &best);
@@ -114,12 +110,11 @@ static void enter_delimiters(struct head *head, struct dialect dialect, struct c
     contest->trials[contest->count++] = best_for_delimiter(head, dialect);
     struct symbol first = dialect.delimiter;
 
-    for (size_t i = 1; i < COUNT_OF(usual_delimiters); i++) {
+    for (size_t i = 0; i < COUNT_OF(usual_delimiters); i++) {
         dialect.delimiter = symbol_of(slice_of(usual_delimiters[i]), false);
-        if (usual_delimiters[i][0] == head->settings->values.decimal_point &&
-            !sample_has(head, &dialect.quote))
+        if (usual_delimiters[i][0] == head->settings->values.decimal_point && !head_has(head, &dialect.quote))
             continue;
-        if (!symbol_encode(&dialect.delimiter, dialect.encoding) || !sample_has(head, &dialect.delimiter) ||
+        if (!symbol_encode(&dialect.delimiter, dialect.encoding) || !head_has(head, &dialect.delimiter) ||
             slice_equals(symbol_slice(&dialect.delimiter), symbol_slice(&first)) ||
             !dialect_is_sound(&dialect))
             continue;
@@ -194,16 +189,19 @@ static struct trial choose_delimiter(struct head *head, const struct dialect *st
     return contest.trials[0];
 }
 
-/* One record that does not fit is a reject, and so are a few among many. */
+/* One record that does not fit is a reject, and so are a few among many. Lines without a delimiter count for
+ * little, since a single value may have broken into any number of them. */
 static void check_fit(struct head *head, struct trial *trial)
 {
     const struct settings *settings = head->settings;
     bool foreign = settings->encoding.form == ENCODING_UTF8 && !settings->values.raw_binary &&
                    trial->fitting_records == 0 && head->is_all &&
                    u8_check(head->bytes.data, head->bytes.size);
+    size_t weight = trial->records - trial->lone_lines + trial->lone_lines / 100;
     struct buffer delimiter = {0};
 
-    if (trial->fitting_records * 10 >= trial->records || (trial->records < 2 && !foreign))
+    if (trial->fitting_records > 0 ? trial->fitting_records * 10 >= weight
+                                   : trial->records < 2 - (size_t)foreign)
         return;
     append_delimiter(head, &delimiter, trial);
     trial_refuse(
@@ -215,7 +213,7 @@ static void check_fit(struct head *head, struct trial *trial)
     buffer_free(&delimiter);
 }
 
-static struct trial choose_in_sample(struct head *head, const struct dialect *start, bool delimiter_given)
+static struct trial choose_checked(struct head *head, const struct dialect *start, bool delimiter_given)
 {
     struct trial trial = delimiter_given ? best_for_delimiter(head, *start) : choose_delimiter(head, start);
 
@@ -225,14 +223,20 @@ static struct trial choose_in_sample(struct head *head, const struct dialect *st
 
 struct trial choose_trial(struct head *head, const struct dialect *start, bool delimiter_given)
 {
-    size_t size = head->bytes.size;
+    struct slice whole = head->bytes;
+    bool is_all = head->is_all;
+    bool sampled = whole.size - head->start.offset > TRIAL_SAMPLE_SIZE;
 
-    head->sample_end = size - head->start.offset > SAMPLE_SIZE ? head->start.offset + SAMPLE_SIZE : size;
-    struct trial trial = choose_in_sample(head, start, delimiter_given);
-    if (head->sample_end < size && (trial.problem || trial_fit(&trial) < GOOD_FIT)) {
+    if (sampled) {
+        head->bytes.size = head->start.offset + TRIAL_SAMPLE_SIZE;
+        head->is_all = false;
+    }
+    struct trial trial = choose_checked(head, start, delimiter_given);
+    head->bytes = whole;
+    head->is_all = is_all;
+    if (sampled && (trial.problem || trial_fit(&trial) < GOOD_FIT)) {
         trial_free(&trial);
-        head->sample_end = size;
-        trial = choose_in_sample(head, start, delimiter_given);
+        trial = choose_checked(head, start, delimiter_given);
     }
     if (!trial.problem)
         trial_settle_quoting(head, &trial);

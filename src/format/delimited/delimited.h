@@ -6,6 +6,7 @@
 #define PARBCP_FORMAT_DELIMITED_DELIMITED_H
 
 #include "format/delimited/record.h"
+#include "format/head.h"
 #include "format/mapping.h"
 #include "format/operations.h"
 
@@ -17,9 +18,21 @@ struct delimited {
     struct dialect dialect;
     struct mapping mapping;
     struct buffer header;
+    struct slice names; /* the part of it that names several columns, without the line end; or nothing */
     char *description;
     char *signature;
 };
+
+/* Whether a line, without its end, is the header again, as where files were joined. The later file may have
+ * brought a byte order mark of up to 4 bytes. */
+static inline bool delimited_repeats_header(const struct delimited *format, struct slice line)
+{
+    size_t surplus = line.size - format->names.size;
+
+    return __builtin_expect(surplus <= 4 && format->names.size > 0, 0) &&
+           slice_equals(slice_after(line, surplus), format->names) &&
+           (surplus == 0 || head_mark_size(line) == surplus);
+}
 
 bool delimited_cut(const struct format *format, struct window window, uint64_t line, uint64_t most_records,
                    size_t most_bytes, struct cut *cut, struct error *error);

@@ -88,7 +88,8 @@ bool dialect_start(struct dialect *dialect, const struct settings *settings, str
     *dialect = (struct dialect){
         .encoding = encoding,
         .scanner = scanner_choose(),
-        .delimiter = settings->delimiter.size ? settings->delimiter : encoded("|", encoding),
+        .delimiter = settings->delimiter.size ? settings->delimiter
+                                              : encoded(settings->options->modified_by ? "," : "|", encoding),
         .quote = settings->quote.size ? settings->quote : encoded("\"", encoding),
         .line_feed = encoded("\n", encoding),
         .carriage_return = encoded("\r", encoding),

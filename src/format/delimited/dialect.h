@@ -46,7 +46,8 @@ struct dialect {
     struct scan_rules rules;
 };
 
-/* Starts with pipes, LF or CR LF, and quotes unseen, unless the settings say otherwise. */
+/* Starts with pipes (or for --modified-by, Db2's commas), LF or CR LF, and quotes unseen, unless the settings
+ * say otherwise. */
 bool dialect_start(struct dialect *dialect, const struct settings *settings, struct error *error);
 
 /* Whether the delimiter can be told from the line ends and from the quote. */

@@ -101,6 +101,14 @@ static bool is_header(const struct head *head, const struct names *names)
     return names->first_unknown == SIZE_MAX;
 }
 
+static bool contradicts_list(const struct mapping *listed, const struct names *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (names->columns[i] != NO_COLUMN && names->columns[i] != listed->columns[i])
+            return true;
+    return false;
+}
+
 static bool is_nearly_header(const struct names *names)
 {
     return !names->has_number && names->first_unknown != SIZE_MAX && names->filled > 1 &&
@@ -135,6 +143,11 @@ static void take_header(struct head *head, struct trial *trial, const struct nam
     headed.mapping = mapping_copy(&trial->mapping, head->table);
     if (!head->listed)
         map_by_names(head, &headed, names);
+    else if (contradicts_list(head->listed, names))
+        trial_refuse(&headed,
+                     "its header names other columns than --columns does; give --skip-lines %" PRIu64
+                     " to ignore it",
+                     at.line);
     if (at.offset > head->start.offset &&
         trial_count_rows(head, &headed, head->start.offset, at.offset, true) > 0) {
         if (!head->listed && trial_count_rows(head, trial, at.offset, end, false) > 0)
@@ -148,6 +161,7 @@ static void take_header(struct head *head, struct trial *trial, const struct nam
     mapping_free(&trial->mapping);
     *trial = headed;
     trial->header = record->bytes;
+    trial->header_text_size = record->text_size;
     trial->header_names = names->count;
     trial->header_has_quotes = names->has_quotes;
     trial->title_lines = at.line - head->start.line;

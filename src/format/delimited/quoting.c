@@ -136,7 +136,7 @@ static bool is_regular(const struct head *head, const struct trial *trial)
 
     dialect.quoting = QUOTES_DOUBLED;
     dialect_prepare(&dialect);
-    if (!dialect.can_count || head->sample_end == head->bytes.size)
+    if (!dialect.can_count || rest.size <= TRIAL_SAMPLE_SIZE)
         return false;
     rest = slice_after(rest, dialect.scanner->count(&dialect.rules, rest, UINT64_MAX).size);
     return !record_read(&dialect, rest, head->is_all, (struct pieces){0}, &last) ||
@@ -148,7 +148,7 @@ static enum quoting decide(struct head *head, struct trial *trial, bool known_qu
     struct evidence quoted;
 
     if (is_regular(head, trial)) {
-        quoted = gather(head, trial, QUOTES_DOUBLED, head->sample_end);
+        quoted = gather(head, trial, QUOTES_DOUBLED, trial->first_record.offset + TRIAL_SAMPLE_SIZE);
         if (known_quoted || (quoted.quoted_values >= TELLING_VALUES && !quoted.has_bare_text))
             return QUOTES_DOUBLED;
     }
@@ -170,6 +170,24 @@ static enum quoting decide(struct head *head, struct trial *trial, bool known_qu
     return plain.has_enclosed_other && quoted.fitting_bytes == plain.fitting_bytes ? syntax : QUOTES_UNSEEN;
 }
 
+/* Db2 can quote with apostrophes, but so can the people who type its values. */
+static void refuse_apostrophes(struct head *head, struct trial *trial)
+{
+    struct trial other = {
+        .dialect = trial->dialect, .mapping = trial->mapping, .first_record = trial->first_record};
+    struct symbol *quote = &other.dialect.quote;
+    size_t end = trial->first_record.offset + TRIAL_SAMPLE_SIZE;
+
+    *quote = symbol_of(slice_of("'"), false);
+    if (!symbol_encode(quote, other.dialect.encoding) || !dialect_is_sound(&other.dialect) ||
+        !memmem(head->bytes.data, end < head->bytes.size ? end : head->bytes.size, quote->bytes, quote->size))
+        return;
+    struct evidence evidence = gather(head, &other, QUOTES_DOUBLED, end);
+    if (evidence.quoted_values > 1 && !evidence.has_bare_text)
+        trial_refuse(trial, "every text value is between apostrophes; give --quote \"'\" if they enclose "
+                            "values, or --no-quote if they are data");
+}
+
 void trial_settle_quoting(struct head *head, struct trial *trial)
 {
     struct dialect *dialect = &trial->dialect;
@@ -179,5 +197,7 @@ void trial_settle_quoting(struct head *head, struct trial *trial)
         return;
     if (memmem(head->bytes.data, head->bytes.size, dialect->quote.bytes, dialect->quote.size))
         dialect->quoting = decide(head, trial, known_quoted);
+    if (dialect->quoting == QUOTES_UNSEEN)
+        refuse_apostrophes(head, trial);
     dialect_prepare(dialect);
 }

@@ -299,6 +299,7 @@ bool record_read(const struct dialect *dialect, struct slice bytes, bool at_end,
         if (token == TOKEN_DELIMITER)
             continue;
         record->ended = token == TOKEN_LINE_END;
+        record->text_size = (size_t)(reader.at - bytes.data);
         pass_line_end(&reader);
         record->bytes = between(bytes.data, reader.at);
         record->lines = reader.lines;

@@ -25,6 +25,7 @@ enum record_fault {
 
 struct record {
     struct slice bytes; /* with the line end */
+    size_t text_size;   /* without it */
     uint64_t lines;
     size_t piece_count;
     enum record_fault fault;

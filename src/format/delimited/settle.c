@@ -4,7 +4,6 @@
 
 #include "base/memory.h"
 #include "format/delimited/choice.h"
-#include "format/head.h"
 
 static const char *const quoting_words[] = {
     [QUOTES_DATA] = "quotes are data",
@@ -106,6 +105,8 @@ static char *describe(struct head *head, const struct trial *trial)
                       trial->title_lines > 1 ? "s" : "");
     if (trial->holds_generated)
         buffer_append_text(&out, ", fields of generated columns dropped");
+    if (trial->has_spaced && !trial->has_unspaced)
+        buffer_append_text(&out, ", the blank after each delimiter stays in text (add it to -t to drop it)");
     if (dialect->piece_count == 1)
         buffer_append_text(&out, ", an empty line is a row");
     return buffer_take_text(&out);
@@ -162,6 +163,9 @@ static void adopt(struct delimited *format, struct head *head, struct trial *tri
     format->mapping = trial->mapping;
     trial->mapping = (struct mapping){0};
     buffer_append(&format->header, trial->header.data, trial->header.size);
+    if (trial->header_names > 1)
+        format->names = (struct slice){format->header.data + format->header.size - trial->header.size,
+                                       trial->header_text_size};
     *summary = (struct format_summary){
         .first_record = trial->first_record,
         .header = buffer_slice(&format->header),
@@ -208,13 +212,12 @@ static bool settle(struct delimited *format, const struct format_request *reques
     struct settings *settings = &format->settings;
     struct head head = {request->table, settings, .bytes = request->head, .is_all = request->head_is_all,
                         .finder.table = request->table};
-    size_t mark_size;
 
     if (head.bytes.size == 0)
         head.bytes = slice_of("");
-    if (!head_settle_encoding(settings, head.bytes, &mark_size, error))
+    if (!head_settle_encoding(settings, head.bytes, error))
         return false;
-    head.start = (struct position){mark_size, 1};
+    head.start = (struct position){head_mark_size(head.bytes), 1};
     decoder_open(&head.decoder, &settings->encoding);
     bool settled = read_head(format, &head, error);
     decoder_close(&head.decoder);

@@ -126,6 +126,14 @@ bool splitter_read(struct splitter *splitter, struct slice bytes, bool at_end, s
     return true;
 }
 
+/* As MySQL and others write a quote inside a value. */
+static bool looks_escaped(const struct dialect *dialect, struct slice text)
+{
+    const uint8_t escape[] = {'\\', dialect->quote.bytes[0]};
+
+    return dialect->encoding->keeps_ascii && memmem(text.data, text.size, escape, sizeof escape);
+}
+
 /* High Performance Unload doubles the quotes in bit data even where it does not in text. */
 bool splitter_is_ambiguous(const struct splitter *splitter, const struct piece *piece, bool is_raw)
 {
@@ -137,7 +145,8 @@ bool splitter_is_ambiguous(const struct splitter *splitter, const struct piece *
         return false;
     if (!piece->quoted)
         return record_text_has_quote(dialect, piece->text);
-    return dialect->quoting == QUOTES_SEEN_UNDOUBLED && piece->has_pairs && !is_raw;
+    return dialect->quoting == QUOTES_SEEN_UNDOUBLED && !is_raw &&
+           (piece->has_pairs || (piece->has_strays && looks_escaped(dialect, piece->text)));
 }
 
 const struct field *splitter_fields(struct splitter *splitter, const struct assembler *assembler)

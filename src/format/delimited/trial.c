@@ -51,14 +51,26 @@ static void add_to_shape(struct shape *shape, const struct record *record)
     }
 }
 
+static void note_spacing(struct trial *trial, const struct splitter *splitter, const struct record *record)
+{
+    struct slice blank = symbol_slice(&splitter->dialect->blank);
+
+    for (size_t i = 1; i < record->piece_count && i < splitter->pieces.capacity && !trial->has_unspaced;
+         i++) {
+        const struct piece *piece = &splitter->pieces.items[i];
+
+        if (!piece->quoted && piece->text.size > 0)
+            *(slice_starts_with(piece->text, blank) ? &trial->has_spaced : &trial->has_unspaced) = true;
+    }
+}
+
 static void survey(const struct head *head, struct trial *trial, struct shape shapes[2])
 {
     struct splitter splitter;
     struct record record;
 
     splitter_open(&splitter, &trial->dialect);
-    for (size_t at = trial->first_record.offset; at < head->sample_end || trial->records == 0;
-         at += record.bytes.size) {
+    for (size_t at = trial->first_record.offset;; at += record.bytes.size) {
         bool whole = splitter_read(&splitter, slice_after(head->bytes, at), head->is_all, &record);
 
         if (trial->records == 0 && !record.blank)
@@ -67,7 +79,9 @@ static void survey(const struct head *head, struct trial *trial, struct shape sh
             break;
         if (record.blank)
             continue;
+        note_spacing(trial, &splitter, &record);
         trial->records++;
+        trial->lone_lines += record.piece_count == 1;
         trial->bytes += record.bytes.size;
         for (size_t i = 0; i < 2 && record.fault == RECORD_WHOLE; i++)
             add_to_shape(&shapes[i], &record);

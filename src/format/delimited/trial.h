@@ -5,6 +5,9 @@
 #include "format/delimited/delimited.h"
 #include "format/delimited/splitter.h"
 
+/* Most heads are settled by this many bytes. */
+#define TRIAL_SAMPLE_SIZE (16 * KIB)
+
 /* What all trials of one head share. */
 struct head {
     const struct columns *table;
@@ -13,7 +16,6 @@ struct head {
     struct slice bytes;           /* padded */
     bool is_all;
     struct position start; /* after the byte order mark and any lines that are skipped */
-    size_t sample_end;     /* records that start before this are looked at */
     struct decoder decoder;
     struct column_finder finder;
 };
@@ -22,13 +24,17 @@ struct trial {
     struct dialect dialect;
     struct mapping mapping;
     struct position first_record;
-    struct slice header; /* its line, or nothing */
+    struct slice header;     /* its line, or nothing */
+    size_t header_text_size; /* without the line end */
     size_t header_names;
     bool header_has_quotes;
     bool holds_generated;
+    bool has_spaced; /* bare fields with a blank after their delimiter */
+    bool has_unspaced;
     uint64_t title_lines;
 
-    size_t records; /* in the sample, blank ones aside */
+    size_t records;    /* in the head, blank ones aside */
+    size_t lone_lines; /* those without a delimiter */
     size_t bytes;
     size_t fitting_records; /* those with the right number of fields */
     size_t fitting_bytes;
@@ -43,7 +49,7 @@ void trial_free(struct trial *trial);
 /* Keeps the first problem. */
 __attribute__((format(printf, 2, 3))) void trial_refuse(struct trial *trial, const char *format, ...);
 
-/* The share of the sample's bytes that lie in records with the right number of fields. */
+/* The share of the head's bytes that lie in records with the right number of fields. */
 double trial_fit(const struct trial *trial);
 
 /* How many of the first few records between the offsets `from` and `end` would become rows. With
