@@ -1,7 +1,9 @@
 /* Expressions that are true, false or unknown. */
+#include "base/memory.h"
 #include "translate/translate.h"
 
 #define DEEPEST_CONDITION 900
+#define TERMS_IN_GROUP 100
 
 static bool ignores_case(struct type type)
 {
@@ -94,9 +96,31 @@ static const char *translate_exists(struct translator *translator, const struct 
     return SQL(translator, "EXISTS %s", translate_query(translator, &query)->rows_sql);
 }
 
+/* A chain of ANDs or ORs may be long, and SQLite takes neither deep parentheses nor a deep tree,
+ * so it is written flat, in groups. */
+static const char *translate_logic(struct translator *translator, const struct expression *chain)
+{
+    const char *word = chain->text;
+    const char **terms = NULL; /* last first */
+    size_t count = 0;
+    struct buffer sql = {0};
+
+    for (; chain->kind == EXPRESSION_LOGIC && strcmp(chain->text, word) == 0; chain = chain->left) {
+        terms = memory_room_for_next(terms, count, sizeof *terms);
+        terms[count++] = translate_condition(translator, chain->right);
+    }
+
+    bool is_grouped = count >= TERMS_IN_GROUP;
+    buffer_printf(&sql, "(%s%s", is_grouped ? "(" : "", translate_condition(translator, chain));
+    for (; count > 0; count--)
+        buffer_printf(&sql, count % TERMS_IN_GROUP ? " %s %s" : ") %s (%s", word, terms[count - 1]);
+    buffer_append_text(&sql, is_grouped ? "))" : ")");
+    free(terms);
+    return arena_take(&translator->session->arena, &sql);
+}
+
 static const char *translate_by_kind(struct translator *translator, const struct expression *condition)
 {
-    const char *first;
     struct typed left;
 
     switch (condition->kind) {
@@ -105,10 +129,7 @@ static const char *translate_by_kind(struct translator *translator, const struct
         return translate_comparison(translator, left, condition->text,
                                     translate_value(translator, condition->right));
     case EXPRESSION_LOGIC:
-        /* No more parentheses than are needed, because SQLite's parser has a small stack. */
-        first = translate_condition(translator, condition->left);
-        return SQL(translator, condition->text[0] == 'A' ? "%s AND %s" : "(%s OR %s)", first,
-                   translate_condition(translator, condition->right));
+        return translate_logic(translator, condition);
     case EXPRESSION_NOT:
         return SQL(translator, "NOT (%s)", translate_condition(translator, condition->left));
     case EXPRESSION_IS_NULL:
