@@ -1,0 +1,132 @@
+/* Every fault at once, from a seed. PARBCP_CHAOS_SEEDS=FIRST-LAST chooses the seeds. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "support/random.h"
+#include "support/scene.h"
+
+SCENE_SUITE(chaos);
+
+#define LINES 600
+#define MOST_ROUNDS_WITH_KILLS 4
+#define MOST_ROUNDS 40
+
+/* Few different lines, so that only a comparison of multisets can tell a doubled one. */
+static const char *write_input(struct random *random, const char *name)
+{
+    struct buffer lines = {0};
+
+    buffer_append_text(&lines, "1|first\nx|does not convert\n");
+    for (unsigned i = 0; i < LINES; i++) {
+        unsigned id = 1 + (unsigned)random_below(random, LINES / 3);
+        uint64_t kind = random_below(random, 300);
+
+        buffer_printf(&lines, "%s%u|row %u\n", kind < 6 ? "x" : kind == 6 ? "-" : "", id, id);
+    }
+    files_write(name, buffer_slice(&lines));
+    buffer_free(&lines);
+    return name;
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static const char *sorted(const char *text)
+{
+    char *copy = memory_copy_text(text);
+    struct buffer joined = {0};
+    char **lines = NULL;
+    size_t count = 0;
+    char *rest = copy;
+
+    for (char *line; (line = strsep(&rest, "\n"));) {
+        lines = memory_room_for_next(lines, count, sizeof *lines);
+        lines[count++] = line;
+    }
+    qsort(memory_check(lines), count, sizeof *lines, compare_lines);
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(&joined, "%s\n", lines[i]);
+    text = scene_text("%s", buffer_text(&joined));
+    buffer_free(&joined);
+    free(lines);
+    free(copy);
+    return text;
+}
+
+static struct started start_load(struct random *random, const char *table, const char *input)
+{
+    return scene_start("load", table, input, "-j", scene_text("%d", 1 + (int)random_below(random, 5)), "-b",
+                       scene_text("%d", 10 + (int)random_below(random, 150)));
+}
+
+/* One or two processes, each perhaps killed. */
+static void run_doomed(struct random *random, const char *table, const char *input)
+{
+    struct started started[2];
+    size_t count = 1 + random_below(random, 2);
+
+    for (size_t i = 0; i < count; i++)
+        started[i] = start_load(random, table, input);
+    for (size_t i = 0; i < count; i++) {
+        usleep((useconds_t)random_below(random, 150000));
+        if (random_below(random, 4) > 0)
+            kill(started[i].process.id, SIGKILL);
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct run run = scene_finish(started[i]);
+
+        cr_assert(run.status == 1 || run.status == 3 || run.status == 128 + SIGKILL, "exit %d: %s",
+                  run.status, run.said);
+    }
+}
+
+/* The faults go on to the end, so the exit status of 3 is all that vouches for the result. */
+static struct run run_to_the_end(struct random *random, const char *table, const char *input)
+{
+    struct run run = {.status = 1};
+
+    for (int round = 0; run.status == 1 && round < MOST_ROUNDS; round++)
+        run = scene_finish(start_load(random, table, input));
+    expect_status(run, 3);
+    return run;
+}
+
+static void try_seed(unsigned seed)
+{
+    struct random random = random_seeded(seed);
+    const char *table = scene_table("id int not null check (id > 0), name varchar(40) not null");
+    const char *input = write_input(&random, scene_text("%u.dat", seed));
+
+    scene_sql("EXEC sp_test_reset; EXEC sp_test_chaos @seed = %u, @rate = 0.04, @seconds = 0.15", seed);
+    scene_disconnect();
+    for (uint64_t rounds = 1 + random_below(&random, MOST_ROUNDS_WITH_KILLS); rounds > 0; rounds--)
+        run_doomed(&random, table, input);
+
+    struct run run = run_to_the_end(&random, table, input);
+    const char *error_file =
+        json_text_at(json_array_get(json_object_get(run.report, "inputs"), 0), "error_file");
+    scene_sql("EXEC sp_test_chaos @seed = 0, @rate = 0");
+
+    const char *stored = scene_sql("SELECT id, name FROM %s", table);
+    cr_expect(
+        strcmp(sorted(scene_text("%s%s", stored, scene_file(error_file))), sorted(scene_file(input))) == 0,
+        "seed %u: the table and the error file are not the input; the last run said: %s", seed, run.said);
+    cr_expect_eq(run_reported(run, "rows_loaded") + run_reported(run, "rows_already_loaded"),
+                 scene_number("SELECT COUNT(*) FROM %s", table), "seed %u: the report is untrue", seed);
+}
+
+Test(chaos, the_table_and_the_error_file_together_are_the_input)
+{
+    const char *seeds = getenv("PARBCP_CHAOS_SEEDS");
+    char *dash;
+    unsigned long first = strtoul(seeds ? seeds : "1-4", &dash, 10);
+    unsigned long last = *dash ? strtoul(dash + 1, NULL, 10) : first;
+
+    SCENE_NEEDS_TEST_SERVER("injects faults");
+    cr_assert_leq(first, last);
+    for (unsigned long seed = first; seed <= last; seed++)
+        try_seed((unsigned)seed);
+}
