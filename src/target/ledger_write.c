@@ -17,13 +17,16 @@ static void append_current_check(struct buffer *sql, const struct ledger *ledger
                                  uint64_t generation, const struct ledger_entry *entries, size_t count)
 {
     query_append(sql,
-                 "ELSE IF (SELECT COUNT(*) FROM $Q WHERE table_key = $D AND start_byte = -1"
-                 " AND generation = $I AND (input_key = $D",
+                 "IF (SELECT COUNT(*) FROM $Q WHERE table_key = $D AND start_byte = -1 AND generation = $I"
+                 " AND input_key IN ($D",
                  ledger->quoted, table_key, generation, ledger_no_input);
     for (size_t i = 0; i < count; i++)
-        query_append(sql, " OR (input_key = $D AND run_id = $D)", entries[i].input_key,
-                     entries[i].registered_by);
-    query_append(sql, ")) <> $I SET @outcome = 'superseded'\n", (uint64_t)count + 1);
+        query_append(sql, ", $D", entries[i].input_key);
+    query_append(sql, ") AND (input_key = $D OR input_key + run_id IN (", ledger_no_input);
+    for (size_t i = 0; i < count; i++)
+        query_append(sql, "$Q'$Q$Q'", i == 0 ? "" : ", ", entries[i].input_key.hex,
+                     entries[i].registered_by.hex);
+    query_append(sql, "))) <> $I SET @outcome = 'superseded';\n", (uint64_t)count + 1);
 }
 
 /* Committed ranges do not overlap, so only the last one that starts before this one's end can. */
@@ -32,11 +35,11 @@ static void append_overlap_check(struct buffer *sql, const struct ledger *ledger
 {
     for (size_t i = 0; i < count; i++)
         query_append(sql,
-                     "$Q (SELECT TOP (1) end_byte FROM $Q WHERE table_key = $D AND input_key = $D"
-                     " AND start_byte >= 0 AND start_byte < $I ORDER BY start_byte DESC) > $I\n",
-                     i == 0 ? "ELSE IF" : "OR", ledger->quoted, table_key, entries[i].input_key,
-                     entries[i].range.end, entries[i].range.start);
-    buffer_append_text(sql, "SET @outcome = 'overlap'\n");
+                     "IF (SELECT TOP (1) end_byte FROM $Q WHERE table_key = $D AND input_key = $D"
+                     " AND start_byte >= 0 AND start_byte < $I ORDER BY start_byte DESC) > $I"
+                     " SET @outcome = 'overlap';\n",
+                     ledger->quoted, table_key, entries[i].input_key, entries[i].range.end,
+                     entries[i].range.start);
 }
 
 static bool read_verdict(const struct answer *answer, enum ledger_verdict *verdict, struct error *error)
@@ -65,10 +68,9 @@ bool ledger_commit(struct connection *connection, const struct ledger *ledger, s
 
     buffer_append_text(&sql, "DECLARE @lock int, @outcome varchar(10);\nIF @@TRANCOUNT = 1 BEGIN\n");
     ledger_append_lock(&sql, table_key, "Exclusive");
-    buffer_append_text(&sql, "IF @lock < 0 SET @outcome = 'unlocked'\n");
-    append_current_check(&sql, ledger, table_key, generation, entries, count);
     append_overlap_check(&sql, ledger, table_key, entries, count);
-    buffer_append_text(&sql, "ELSE BEGIN\n");
+    append_current_check(&sql, ledger, table_key, generation, entries, count);
+    buffer_append_text(&sql, "IF @lock < 0 SET @outcome = 'unlocked';\nIF @outcome IS NULL BEGIN\n");
     ledger_append_insert(&sql, ledger);
     for (size_t i = 0; i < count; i++) {
         buffer_append_text(&sql, i == 0 ? "" : ",\n");

@@ -5,6 +5,7 @@
 
 #include "base/digest.h"
 #include "base/memory.h"
+#include "target/fault.h"
 #include "target/query.h"
 
 #define POLL_MICROSECONDS 10000
@@ -121,7 +122,11 @@ static const char *run_sql(const char *sql)
             .password = scene_server.password,
             .ca_file = scene_server.ca_file,
         };
-        connection = connection_open(&options, &error);
+        /* An injected restart may not be over yet. */
+        for (int polls = 0; !(connection = connection_open(&options, &error)) &&
+                            fault_may_pass(fault_of(&error)) && polls < MOST_POLLS;
+             polls++)
+            usleep(POLL_MICROSECONDS);
     }
     cr_assert(connection && connection_query(connection, sql, print_row, &rows, &error), "%s: %s", sql,
               error.message);
