@@ -2,6 +2,10 @@
 # The server and login come from the SQLCMD* variables; $Description is from `bench-generate describe`.
 param([string] $Table, [string] $Path, [string] $Description)
 $ErrorActionPreference = 'Stop'
+trap {
+    [Console]::Error.WriteLine($_.Exception.GetBaseException().Message)
+    exit 1
+}
 
 $shape = ConvertFrom-Json $Description
 $files = (Get-ChildItem -LiteralPath $Path -File).FullName
