@@ -142,15 +142,30 @@ Test(loading, an_alias_type_converts_as_its_base)
 
 Test(loading, large_value_types_are_not_cut_at_their_catalog_length)
 {
-    const char *table = scene_table("a text, b ntext, c image, d xml, e varchar(max), f sql_variant");
+    const char *table = scene_table("a text, b ntext, c image, d varchar(max)");
     const char *text = scene_text("%09000d", 7);
 
-    files_write_text("a.dat", scene_text("%s|%s|%s|<a>%s</a>|%s|oak\n", text, text, text, text, text));
+    files_write_text("a.dat", scene_text("%s|%s|%s|%s\n", text, text, text, text));
     struct run run = scene_run("load", table, "a.dat");
     expect_status(run, 0);
-    expect_text(scene_sql("SELECT DATALENGTH(c), CAST(f AS nvarchar(9)) FROM %s", table), "4500|oak\n");
-    expect_text(scene_sql("SELECT a, b, CAST(d AS nvarchar(max)), e FROM %s", table),
-                scene_text("%s|%s|<a>%s</a>|%s\n", text, text, text, text));
+    expect_text(scene_sql("SELECT a, b, DATALENGTH(c), d FROM %s", table),
+                scene_text("%s|%s|4500|%s\n", text, text, text));
+}
+
+Test(loading, xml_and_sql_variant_load_directly_and_freetds_says_so)
+{
+    const char *table = scene_table("a xml, b sql_variant");
+    const char *document = scene_text("<a>%09000d</a>", 7);
+
+    files_write_text("a.dat", scene_text("%s|oak\n", document));
+    struct run refused = scene_run("load", table, "a.dat", "--transport", "freetds");
+    expect_status(refused, 2);
+    expect_said(refused, "--transport direct");
+
+    struct run run = scene_run("load", table, "a.dat", "--transport", "direct");
+    expect_status(run, 0);
+    expect_text(scene_sql("SELECT CAST(a AS nvarchar(max)), CAST(b AS nvarchar(9)) FROM %s", table),
+                scene_text("%s|oak\n", document));
 }
 
 Test(loading, rounding_needs_the_option_and_is_counted)
