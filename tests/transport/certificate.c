@@ -1,49 +1,17 @@
 /* Names that no resolver knows are checked over a socket pair. */
 #include "fixture.h"
 
-#include <openssl/ssl.h>
-#include <openssl/x509v3.h>
 #include <pthread.h>
 #include <unistd.h>
 
-#include "support/files.h"
+#include "authority.h"
 #include "transport/direct/tls.h"
 #include "transport/tcp.h"
-
-#define NAMES "DNS:*.zone.example,DNS:plain.example,DNS:db*.part.example,IP:192.0.2.7,IP:2001:db8::7"
-#define DAY (24 * 60 * 60L)
 
 static SSL_CTX *server_context;
 static int pair[2];
 static char server_name[256];
 static const char *cipher;
-
-/* The server's certificate is its own authority. */
-static void make_server(long seconds_valid)
-{
-    EVP_PKEY *key = EVP_EC_gen("P-256");
-    X509 *certificate = X509_new();
-    X509_EXTENSION *names = X509V3_EXT_conf_nid(NULL, NULL, NID_subject_alt_name, NAMES);
-
-    X509_set_version(certificate, X509_VERSION_3);
-    X509_NAME_add_entry_by_txt(X509_get_subject_name(certificate), "CN", MBSTRING_ASC,
-                               (const uint8_t *)"common.example", -1, -1, 0);
-    X509_set_issuer_name(certificate, X509_get_subject_name(certificate));
-    X509_gmtime_adj(X509_getm_notBefore(certificate), -2 * DAY);
-    X509_gmtime_adj(X509_getm_notAfter(certificate), seconds_valid);
-    X509_set_pubkey(certificate, key);
-    X509_add_ext(certificate, names, -1);
-    cr_assert(X509_sign(certificate, key, EVP_sha256()));
-
-    server_context = SSL_CTX_new(TLS_server_method());
-    cr_assert(SSL_CTX_use_cert_and_key(server_context, certificate, key, NULL, 1));
-    fixture.options.ca_file = files_path("ca.pem");
-    FILE *file = fopen(fixture.options.ca_file, "w");
-    cr_assert(file && PEM_write_X509(file, certificate) && fclose(file) == 0);
-    X509_EXTENSION_free(names);
-    X509_free(certificate);
-    EVP_PKEY_free(key);
-}
 
 static void *serve(void *unused)
 {
@@ -96,7 +64,7 @@ Test(certificate, names_that_it_holds_are_accepted)
                                            {"192.0.2.7", ""},
                                            {"2001:db8:0::7", ""}};
 
-    make_server(DAY);
+    server_context = authority_make_server(DAY);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         cr_assert(shake_hands(cases[i][0]), "%s: %s", cases[i][0], fixture.error.message);
         cr_assert_str_eq(server_name, cases[i][1]);
@@ -109,14 +77,14 @@ Test(certificate, other_names_are_refused)
     static const char *const cases[] = {"zone.example",   "a.b.zone.example", "db1.part.example",
                                         "common.example", "192.0.2.8",        "2001:db8::8"};
 
-    make_server(DAY);
+    server_context = authority_make_server(DAY);
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         fixture_expect_error(shake_hands(cases[i]), ERROR_FAILED, "mismatch");
 }
 
 Test(certificate, another_name_can_be_expected_but_not_none)
 {
-    make_server(DAY);
+    server_context = authority_make_server(DAY);
     fixture.options.certificate_name = "plain.example";
     cr_assert(shake_hands("alias.example"), "%s", fixture.error.message);
     cr_assert_str_eq(server_name, "alias.example");
@@ -128,13 +96,13 @@ Test(certificate, another_name_can_be_expected_but_not_none)
 
 Test(certificate, expired_one_is_refused)
 {
-    make_server(-DAY);
+    server_context = authority_make_server(-DAY);
     fixture_expect_error(shake_hands("plain.example"), ERROR_FAILED, "expired");
 }
 
 Test(certificate, authorities_are_read_once)
 {
-    make_server(DAY);
+    server_context = authority_make_server(DAY);
     cr_assert(shake_hands("plain.example"));
     cr_assert_eq(unlink(fixture.options.ca_file), 0);
     cr_assert(shake_hands("plain.example"), "%s", fixture.error.message);

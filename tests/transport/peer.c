@@ -6,7 +6,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "authority.h"
+
 #define PRELOGIN_PACKET 0x12
+#define REPLY_PACKET 0x04
 
 static int listener;
 static struct slice answer;
@@ -62,6 +65,57 @@ TEST_ONE(peer, environment_cannot_turn_encryption_off)
     start_peer_without_encryption(TRANSPORT_FREETDS);
     fixture_expect_refusal(ERROR_FAILED, "does not offer encryption");
     cr_assert_not(heard_more);
+}
+
+static SSL_CTX *tls_server;
+
+static void send_packet(int client, uint8_t type, const void *payload, size_t size)
+{
+    uint8_t header[8] = {type, 1, (uint8_t)((size + 8) >> 8), (uint8_t)(size + 8)};
+
+    send(client, header, sizeof header, MSG_NOSIGNAL | MSG_MORE);
+    send(client, payload, size, MSG_NOSIGNAL);
+}
+
+static void shake_hands_in_packets(int client)
+{
+    SSL *ssl = SSL_new(tls_server);
+    uint8_t bytes[4096];
+
+    SSL_set_max_proto_version(ssl, TLS1_2_VERSION);
+    SSL_set_bio(ssl, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
+    for (ssize_t size; !SSL_is_init_finished(ssl) && (size = recv(client, bytes, sizeof bytes, 0)) > 8;) {
+        BIO_write(SSL_get_rbio(ssl), bytes + 8, (int)size - 8);
+        SSL_accept(ssl);
+        size = BIO_read(SSL_get_wbio(ssl), bytes, sizeof bytes);
+        if (size > 0)
+            send_packet(client, PRELOGIN_PACKET, bytes, (size_t)size);
+    }
+    SSL_free(ssl);
+}
+
+/* Asks for encryption of the login alone, and then says yes to everything in plain text. */
+static void *serve_in_plain_text(void *unused)
+{
+    static const uint8_t encryption_off[] = {0x01, 0, 6, 0, 1, 0xFF, 0x00};
+    static const uint8_t accepted[26] = {0xAD, 10, 0, 1, 0x74, 0, 0, 4, 0, 16, 0, 0, 0, 0xFD};
+    int client = accept(listener, NULL, NULL);
+    uint8_t heard[4096];
+
+    recv(client, heard, sizeof heard, 0);
+    send_packet(client, REPLY_PACKET, encryption_off, sizeof encryption_off);
+    shake_hands_in_packets(client);
+    for (size_t skipped = 0; recv(client, heard, sizeof heard, 0) > 0; skipped = 13)
+        send_packet(client, REPLY_PACKET, accepted + skipped, sizeof accepted - skipped);
+    return unused;
+}
+
+TEST_BOTH(peer, that_encrypts_only_the_login_is_refused)
+{
+    tls_server = authority_make_server(DAY);
+    start_peer(transport, serve_in_plain_text);
+    fixture.options.trust_server_certificate = true;
+    fixture_expect_refusal(ERROR_FAILED, "does not offer encryption");
 }
 
 TEST_BOTH(peer, that_speaks_another_protocol_is_a_permanent_failure)
