@@ -187,3 +187,24 @@ Test(bulk, freetds_refuses_beforehand_what_it_cannot_send)
     request.sent_count = 1;
     expect_only_direct_to_send(&request, "column b int: FreeTDS cannot leave a column out");
 }
+
+TEST_ONE(bulk, column_that_the_server_describes_in_another_encoding_is_not_loaded)
+{
+    static struct column column = {.name = "v",
+                                   .type = SQL_VARCHAR,
+                                   .max_bytes = 9,
+                                   .collation = "Latin1_General_100_CI_AS_SC_UTF8",
+                                   .code_page = CODE_PAGE_UTF8};
+    const struct slice row = {(const uint8_t[]){WIRE_ROW_TOKEN, 2, 0, 0xD0, 0x96}, 5};
+
+    fixture_start(TRANSPORT_DIRECT, FLAGS("--port", "0"));
+    fixture_connect();
+    fixture_create_table(&column, 1, "");
+    cr_assert(fixture_load(row, row.size, &stored), "%s", fixture.error.message);
+    cr_assert_eq(fixture_number("SELECT COUNT(*) FROM %s WHERE v = N'Ж'"), 1);
+    test_server_restart(&fixture.server, FLAGS("--no-utf8"));
+    fixture_aim(TRANSPORT_DIRECT, fixture.server.host, fixture.server.port);
+    fixture_connect();
+    fixture_expect_error(fixture_load(row, row.size, &stored), ERROR_FAILED,
+                         "in code page 65001 in the catalog");
+}

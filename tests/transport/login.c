@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "support/files.h"
+#include "transport/freetds/freetds.h"
 
 #define LOGIN_FAILED 18456
 #define PRIVATE FLAGS("--port", "0")
@@ -144,11 +145,16 @@ TEST_ONE(login, strict_is_never_weakened)
     fixture_expect_refusal(ERROR_USAGE, "leave out -u");
 }
 
-TEST_BOTH(login, redirect_is_followed)
+TEST_BOTH(login, redirect_is_followed_or_explained)
 {
     uint64_t stored;
 
     fixture_start(transport, FLAGS("--redirect"));
+    if (transport == TRANSPORT_FREETDS && !freetds_follows_redirects()) {
+        fixture.options.login_seconds = 1;
+        fixture_expect_refusal(ERROR_CONNECTION, "redirect, for which use --transport direct");
+        return;
+    }
     fixture_connect();
     fixture_create_numbers("");
     cr_assert(fixture_load_numbers(0, 10000, &stored), "%s", fixture.error.message);

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "support/random.h"
+#include "transport/freetds/freetds.h"
 
 #define ROWS 40
 #define LATIN .collation = "SQL_Latin1_General_CP1_CI_AS", .code_page = 1252
@@ -109,6 +110,9 @@ static void make_string(struct random *random, const struct column *column, stru
                           unit);
         }
     }
+    if (fixture.options.transport == TRANSPORT_FREETDS && freetds_trims_text() && column_is_text(column) &&
+        out->size > 0 && out->data[out->size - unit] == ' ')
+        out->data[out->size - unit] = '.';
 }
 
 static void make_document(struct random *random, const struct column *column, struct buffer *out)
@@ -352,4 +356,20 @@ TEST_ONE(types, direct_sends_what_freetds_cannot)
         NULL);
     check_round_trip(&random, (struct column){.type = SQL_JSON, UNLIMITED}, other);
     connection_close(other);
+}
+
+TEST_BOTH(types, trailing_blanks_are_never_dropped_silently)
+{
+    static struct column column = {.name = "v", .type = SQL_VARCHAR, .max_bytes = 9, LATIN};
+    const struct slice row = {(const uint8_t[]){WIRE_ROW_TOKEN, 3, 0, 'a', ' ', ' '}, 6};
+    uint64_t stored;
+
+    fixture_start(transport, NULL);
+    fixture_connect();
+    fixture_create_table(&column, 1, "");
+    bool loaded = fixture_load(row, row.size, &stored);
+    if (transport == TRANSPORT_FREETDS && freetds_trims_text())
+        fixture_expect_error(loaded, ERROR_USAGE, "trailing blanks");
+    else
+        cr_assert_eq(fixture_number("SELECT DATALENGTH(v) FROM %s"), 3);
 }

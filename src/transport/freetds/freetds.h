@@ -57,6 +57,9 @@ bool freetds_conclude(struct freetds *freetds, bool succeeded, struct error *err
 /* Whether this version of db-lib alters text that ends in a blank or is a lone NUL. */
 bool freetds_trims_text(void);
 
+/* Two versions go on using the first server's TLS session with the second. */
+bool freetds_follows_redirects(void);
+
 /* login.c */
 bool freetds_open(struct connection *connection, const struct address *address, struct error *error);
 

@@ -4,7 +4,6 @@
 #include <pthread.h>
 
 #define HIGHEST_INFORMATIONAL_SEVERITY 10
-#define FIRST_VERSION_THAT_TRIMS "1.4"
 
 /* A login complains before there is a connection to tell. */
 static _Thread_local struct complaints *login_complaints;
@@ -129,9 +128,19 @@ bool freetds_conclude(struct freetds *freetds, bool succeeded, struct error *err
     return false;
 }
 
-bool freetds_trims_text(void)
+static bool is_at_least(const char *version)
 {
     const char *number = strpbrk(dbversion(), "0123456789");
 
-    return !number || strverscmp(number, FIRST_VERSION_THAT_TRIMS) >= 0;
+    return !number || strverscmp(number, version) >= 0;
+}
+
+bool freetds_trims_text(void)
+{
+    return is_at_least("1.4");
+}
+
+bool freetds_follows_redirects(void)
+{
+    return !is_at_least("1.3.16") || is_at_least("1.3.18");
 }

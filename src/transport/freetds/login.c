@@ -63,6 +63,13 @@ static struct attempt *make_attempt(const struct connection *connection, const s
     return NULL;
 }
 
+static bool mention_redirects(struct error *error)
+{
+    if (error->kind == ERROR_CONNECTION && !freetds_follows_redirects())
+        error_append(error, "; this FreeTDS cannot follow Azure's redirect, for which " FREETDS_ADVICE);
+    return false;
+}
+
 /* db-lib gives one and the same error for an untrusted certificate, a server without encryption and a link
  * that was cut. A handshake of our own tells them apart. */
 static bool explain_failure(const struct connection *connection, const struct attempt *attempt,
@@ -75,8 +82,8 @@ static bool explain_failure(const struct connection *connection, const struct at
     else if (heard->server.kind != ERROR_NONE)
         *error = heard->server;
     else if (direct_probe(connection, &attempt->settings.address, error))
-        error_set(error, ERROR_CONNECTION, "the login broke off (%s); if that goes on, " FREETDS_ADVICE,
-                  heard->library.message);
+        return error_set(error, ERROR_CONNECTION, "the login broke off (%s)", heard->library.message) ||
+               mention_redirects(error);
     return false;
 }
 
@@ -122,7 +129,7 @@ bool freetds_open(struct connection *connection, const struct address *address, 
     freetds_start();
     struct attempt *attempt = make_attempt(connection, &complete, error);
     if (!attempt || !patience_run(&connection->patience, run_attempt, free_attempt, attempt, error))
-        return false;
+        return mention_redirects(error);
 
     bool opened = attempt->process || explain_failure(connection, attempt, error);
     freetds->process = attempt->process;
