@@ -3,6 +3,19 @@
 #define PARBCP_BASE_TEXT_H
 
 #include "base/buffer.h"
+#include "base/bytes.h"
+
+static inline bool text_is_ascii(struct slice text)
+{
+    uint64_t bits = 0;
+    size_t at = 0;
+
+    for (; at + sizeof bits <= text.size; at += sizeof bits)
+        bits |= bytes_load(text.data + at, sizeof bits);
+    for (; at < text.size; at++)
+        bits |= text.data[at];
+    return (bits & UINT64_C(0x8080808080808080)) == 0;
+}
 
 /* Appends `text` so that it is harmless on a terminal and valid in JSON: control characters, marks that
  * change the writing direction and invalid bytes become \xNN. Past `limit` bytes, "..." stands for the rest.

@@ -2,11 +2,10 @@
 
 #include <unistr.h>
 
-#include "base/bytes.h"
+#include "base/text.h"
 
 #define ORDER_SAMPLE 512 /* bytes */
 #define STRIDE 64
-#define HIGH_BITS UINT64_C(0x8080808080808080)
 /* Fewer lines than this are bad rows, not a wrong encoding; and so is less than one line in as many. */
 #define TELLING_LINES 20
 #define ENOUGH_LINES 200 /* that are not ASCII */
@@ -78,31 +77,18 @@ struct line_counts {
     size_t multibyte; /* valid, and not just ASCII */
 };
 
-static bool is_ascii(struct slice text)
-{
-    uint64_t bits = 0;
-    size_t at = 0;
-
-    for (; at + STRIDE <= text.size && (bits & HIGH_BITS) == 0; at += STRIDE)
-        for (size_t i = 0; i < STRIDE; i += sizeof bits)
-            bits |= bytes_load(text.data + at + i, sizeof bits);
-    for (; at < text.size && (bits & HIGH_BITS) == 0; at++)
-        bits |= text.data[at];
-    return (bits & HIGH_BITS) == 0;
-}
-
 static struct line_counts count_lines(struct slice head)
 {
     struct line_counts counts = {0};
 
-    if (is_ascii(head))
+    if (text_is_ascii(head))
         return counts;
     for (const uint8_t *end;
          counts.invalid + counts.multibyte < ENOUGH_LINES && (end = memchr(head.data, '\n', head.size));
          counts.all++) {
         struct slice line = {head.data, (size_t)(end - head.data)};
 
-        if (!is_ascii(line))
+        if (!text_is_ascii(line))
             *(u8_check(line.data, line.size) ? &counts.invalid : &counts.multibyte) += 1;
         head = slice_after(head, line.size + 1);
     }

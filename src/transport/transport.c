@@ -1,7 +1,7 @@
 #include "transport/transport.h"
 
 #include "base/text.h"
-#include "transport/collation.h"
+#include "value/collation.h"
 
 #define LONGEST_SERVER_MESSAGE 1500
 

@@ -50,6 +50,7 @@ static int add_code(const struct builder *builder, uint16_t code)
 
     if (problem)
         return problem;
+    builder->page->units[code] = unit;
     /* Pages 932 and 950 hold some characters twice. */
     if (codes[unit] == CODE_PAGE_MISSING ||
         (convert_code(builder->encoder, unit, sizeof unit, &preferred) == 0 && preferred == code))
@@ -72,7 +73,7 @@ static void add_codes(const struct builder *builder)
     /* Windows reads such a byte as the control character of the same number. */
     for (uint16_t byte = FIRST_BEYOND_ASCII; !builder->page->double_byte && byte <= LAST_C1_CONTROL; byte++) {
         if (unassigned[byte])
-            builder->page->codes[byte] = byte;
+            builder->page->codes[byte] = builder->page->units[byte] = byte;
     }
 }
 
@@ -86,7 +87,8 @@ static bool build_page(struct code_page *page, unsigned number)
     char name[sizeof "CP4294967295"];
 
     for (size_t unit = 0; unit < COUNT_OF(page->codes); unit++)
-        page->codes[unit] = unit < FIRST_BEYOND_ASCII ? (uint16_t)unit : CODE_PAGE_MISSING;
+        page->codes[unit] = page->units[unit] =
+            unit < FIRST_BEYOND_ASCII ? (uint16_t)unit : CODE_PAGE_MISSING;
     if (number == 0)
         return true;
     snprintf(name, sizeof name, "CP%u", number);

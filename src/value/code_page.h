@@ -11,6 +11,7 @@
  * above FF has two bytes. */
 struct code_page {
     uint16_t codes[UINT16_MAX + 1];
+    uint16_t units[UINT16_MAX + 1]; /* the way back, for each code */
     bool double_byte;
 };
 

@@ -2,19 +2,6 @@
 
 #include "value/digits.h"
 
-#define SECONDS_PER_DAY 86400
-#define MINUTES_PER_DAY 1440
-#define PICOSECONDS_PER_SECOND UINT64_C(1000000000000)
-#define MILLISECONDS_PER_SECOND 1000
-#define TICKS_PER_SECOND 300
-#define TICKS_PER_MINUTE (TICKS_PER_SECOND * SECONDS_PER_MINUTE)
-#define MOST_OFFSET (14 * MINUTES_PER_HOUR)
-
-/* Days since 0001-01-01. */
-#define DAY_1753_01_01 639905
-#define DAY_1900_01_01 693595
-#define DAY_9999_12_31 3652058
-
 bool moment_count_days(unsigned year, unsigned month, unsigned day, uint32_t *days)
 {
     /* Years are counted from March, so that a leap day comes last. */

@@ -1,8 +1,7 @@
 /* Wire bytes to text: the inverse of value/convert.h. What is printed converts back to the same value.
  *
- * The spellings are bcp's: yyyy-mm-dd hh:mm:ss.fff +hh:mm, every digit of a decimal's scale, capital hex
- * without 0x for binary and CLR types, and the shortest digits that give back a float. A sql_variant is
- * printed as the value that it holds. */
+ * The spellings are yyyy-mm-dd hh:mm:ss.fff +hh:mm, every digit of a decimal's scale, and capital hex without
+ * 0x for binary and CLR types. A sql_variant is printed as the value that it holds. */
 #ifndef PARBCP_VALUE_PRINT_H
 #define PARBCP_VALUE_PRINT_H
 

@@ -2,8 +2,8 @@
  * in packets of every size, so that a token is cut at every byte. */
 #include <criterion/criterion.h>
 
-#include "transport/collation.h"
 #include "transport/direct/reply.h"
+#include "value/collation.h"
 
 #define DONE "FD 0000 0000 0000000000000000 "
 #define NULLABLE "00000000 0100 "

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "transport/collation.h"
+#include "value/collation.h"
 
 #define NO_METADATA 0xFFFF
 #define UNLIMITED_SIZE 0xFFFF

@@ -5,8 +5,8 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "transport/collation.h"
 #include "transport/freetds/values.h"
+#include "value/collation.h"
 
 /* bcp_collen's two special lengths. The second is also how an empty string is given. */
 #define LENGTH_OF_NULL 0

@@ -3,8 +3,8 @@
 #include <unistr.h>
 
 #include "base/memory.h"
-#include "transport/collation.h"
 #include "transport/freetds/values.h"
+#include "value/collation.h"
 
 #define LONGEST_LIMITED_VALUE 8000
 #define HIGHEST_PRECISION 38

@@ -1,4 +1,4 @@
-#include "transport/collation.h"
+#include "value/collation.h"
 
 #include "base/bytes.h"
 

@@ -1,6 +1,6 @@
 /* The five bytes by which TDS names a collation ([MS-TDS] 2.2.5.1.2). */
-#ifndef PARBCP_TRANSPORT_COLLATION_H
-#define PARBCP_TRANSPORT_COLLATION_H
+#ifndef PARBCP_VALUE_COLLATION_H
+#define PARBCP_VALUE_COLLATION_H
 
 #include "value/column.h"
 

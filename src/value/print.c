@@ -1,0 +1,169 @@
+#include "value/print.h"
+
+#include <unistr.h>
+
+#include "base/text.h"
+#include "value/character.h"
+#include "value/collation.h"
+#include "value/print_scalar.h"
+#include "value/utf8.h"
+
+#define FIRST_BEYOND_ASCII 0x80
+#define VARIANT_HEADER_SIZE 2 /* its type, and the size of its properties */
+
+static uint8_t *print_hex(struct slice bytes, uint8_t *out)
+{
+    for (size_t i = 0; i < bytes.size; i++) {
+        *out++ = (uint8_t) "0123456789ABCDEF"[bytes.data[i] >> 4];
+        *out++ = (uint8_t) "0123456789ABCDEF"[bytes.data[i] & 0x0F];
+    }
+    return out;
+}
+
+static uint8_t *print_guid(const struct column *column, struct slice value, uint8_t *out)
+{
+    static const uint8_t order[WIRE_GUID_SIZE] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
+
+    (void)column;
+    for (size_t i = 0; i < WIRE_GUID_SIZE; i++) {
+        if (i >= 4 && i <= 10 && i % 2 == 0)
+            *out++ = '-';
+        out = print_hex((struct slice){value.data + order[i], 1}, out);
+    }
+    return out;
+}
+
+static uint8_t *print_character(ucs4_t character, uint8_t *out)
+{
+    if (character < FIRST_BEYOND_ASCII) {
+        *out = (uint8_t)character;
+        return out + 1;
+    }
+
+    int size = u8_uctomb(out, character, UTF8_MOST_BYTES);
+    return size > 0 ? out + size : NULL;
+}
+
+static uint8_t *print_wide(struct slice text, uint8_t *out)
+{
+    if (text.size % UTF16_UNIT_SIZE != 0)
+        return NULL;
+    for (size_t at = 0; out && at < text.size; at += UTF16_UNIT_SIZE) {
+        uint16_t units[2] = {(uint16_t)bytes_load(text.data + at, UTF16_UNIT_SIZE)};
+        ucs4_t character = units[0];
+
+        if (character >= FIRST_BEYOND_ASCII && text.size - at >= sizeof units) {
+            memcpy(units, text.data + at, sizeof units);
+            int count = u16_mbtoucr(&character, units, COUNT_OF(units));
+            if (count < 0)
+                return NULL;
+            at += (size_t)(count - 1) * UTF16_UNIT_SIZE;
+        }
+        out = print_character(character, out);
+    }
+    return out;
+}
+
+static uint8_t *print_narrow(unsigned code_page, struct slice text, uint8_t *out)
+{
+    if (text_is_ascii(text) || (code_page == CODE_PAGE_UTF8 && !u8_check(text.data, text.size)))
+        return mempcpy(out, text.data, text.size);
+
+    const struct code_page *page = code_page == CODE_PAGE_UTF8 ? NULL : code_page_find(code_page);
+    if (!page)
+        return NULL;
+    for (size_t at = 0; out && at < text.size; at++) {
+        uint16_t unit = page->units[text.data[at]];
+
+        if (unit == CODE_PAGE_MISSING && at + 1 < text.size && text.data[at + 1] != 0)
+            unit = page->units[bytes_load(text.data + at++, sizeof unit)];
+        out = unit == CODE_PAGE_MISSING ? NULL : print_character(unit, out);
+    }
+    return out;
+}
+
+static uint8_t *print_string(const struct column *column, struct slice value, uint8_t *out)
+{
+    if (value.size == 0)
+        return out;
+    if (column_is_binary(column))
+        return print_hex(value, out);
+    if (character_is_wide(column))
+        return print_wide(value, out);
+    return print_narrow(column->type == SQL_JSON ? CODE_PAGE_UTF8 : column->code_page, value, out);
+}
+
+static const struct {
+    scalar_printer *print;
+    uint8_t code; /* in a sql_variant */
+    uint8_t property_size;
+} types[SQL_TYPE_COUNT] = {
+    [SQL_TINYINT] = {print_integer, 0x30, 0},
+    [SQL_SMALLINT] = {print_integer, 0x34, 0},
+    [SQL_INT] = {print_integer, 0x38, 0},
+    [SQL_BIGINT] = {print_integer, 0x7F, 0},
+    [SQL_BIT] = {print_integer, 0x32, 0},
+    [SQL_DECIMAL] = {print_decimal, 0x6A, 2},
+    [SQL_NUMERIC] = {print_decimal, 0x6C, 2},
+    [SQL_SMALLMONEY] = {print_money, 0x7A, 0},
+    [SQL_MONEY] = {print_money, 0x3C, 0},
+    [SQL_REAL] = {print_floating, 0x3B, 0},
+    [SQL_FLOAT] = {print_floating, 0x3E, 0},
+    [SQL_DATE] = {print_moment, 0x28, 0},
+    [SQL_TIME] = {print_moment, 0x29, 1},
+    [SQL_DATETIME2] = {print_moment, 0x2A, 1},
+    [SQL_DATETIMEOFFSET] = {print_moment, 0x2B, 1},
+    [SQL_SMALLDATETIME] = {print_moment, 0x3A, 0},
+    [SQL_DATETIME] = {print_moment, 0x3D, 0},
+    [SQL_UNIQUEIDENTIFIER] = {print_guid, 0x24, 0},
+    [SQL_BINARY] = {NULL, 0xAD, 2},
+    [SQL_VARBINARY] = {NULL, 0xA5, 2},
+    [SQL_CHAR] = {NULL, 0xAF, COLLATION_SIZE + 2},
+    [SQL_VARCHAR] = {NULL, 0xA7, COLLATION_SIZE + 2},
+    [SQL_NCHAR] = {NULL, 0xEF, COLLATION_SIZE + 2},
+    [SQL_NVARCHAR] = {NULL, 0xE7, COLLATION_SIZE + 2},
+};
+
+static bool print_variant(struct slice value, struct buffer *out)
+{
+    struct column base = {0};
+
+    if (value.size < VARIANT_HEADER_SIZE || value.data[0] == 0)
+        return false;
+    while (base.type < SQL_TYPE_COUNT && types[base.type].code != value.data[0])
+        base.type++;
+
+    size_t size = value.data[1];
+    struct slice rest = slice_after(value, VARIANT_HEADER_SIZE);
+    if (base.type == SQL_TYPE_COUNT || size != types[base.type].property_size || size > rest.size)
+        return false;
+    if (collation_sets_code_page(base.type))
+        base.code_page = collation_code_page(rest.data);
+    else if (size > 0)
+        base.scale = rest.data[size - 1];
+    return value_print(&base, slice_after(rest, size), out);
+}
+
+/* A server sends only as much of a decimal as its precision needs. */
+static bool has_possible_size(const struct column *column, size_t size)
+{
+    if (column->type == SQL_DECIMAL || column->type == SQL_NUMERIC)
+        return size > 1 && size <= WIRE_DECIMAL_SIZE;
+    return size == wire_layout_of(column).size;
+}
+
+bool value_print(const struct column *column, struct slice value, struct buffer *out)
+{
+    scalar_printer *print = types[column->type].print;
+    uint8_t *end = NULL;
+
+    if (column->type == SQL_VARIANT)
+        return print_variant(value, out);
+    if (!print)
+        end = print_string(column, value, buffer_reserve(out, value.size * UTF8_MOST_BYTES_PER_UNIT));
+    else if (has_possible_size(column, value.size))
+        end = print(column, value, buffer_reserve(out, PRINT_MOST_BYTES));
+    if (end)
+        out->size = (size_t)(end - out->data);
+    return end != NULL;
+}

@@ -1,0 +1,171 @@
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "value/digits.h"
+#include "value/exact.h"
+#include "value/print_scalar.h"
+
+#define MONEY_SCALE 4
+
+/* Outside these, a float is written with an exponent. */
+#define SMALLEST_PLAIN 1e-4
+#define LARGEST_PLAIN 1e15
+
+#define LARGEST_EXACT_REAL_POWER 10 /* of ten */
+
+static size_t count_digits(uint64_t number)
+{
+    /* 1233 / 4096 is just above log10(2). */
+    size_t guess = (size_t)(64 - __builtin_clzll(number | 1)) * 1233 >> 12;
+
+    return guess + ((number | 1) >= digits_powers[guess]);
+}
+
+static uint8_t *print_magnitude(uint128 magnitude, size_t fewest, uint8_t *out)
+{
+    if (magnitude >> 64 == 0) {
+        size_t count = count_digits((uint64_t)magnitude);
+
+        return print_digits((uint64_t)magnitude, count > fewest ? count : fewest, out);
+    }
+
+    uint64_t power = digits_powers[DIGITS_IN_64_BITS];
+    out =
+        print_magnitude(magnitude / power, fewest > DIGITS_IN_64_BITS ? fewest - DIGITS_IN_64_BITS : 1, out);
+    return print_digits((uint64_t)(magnitude % power), DIGITS_IN_64_BITS, out);
+}
+
+static uint8_t *print_scaled(bool negative, uint128 magnitude, unsigned scale, uint8_t *out)
+{
+    uint8_t fraction[EXACT_MOST_DIGITS];
+
+    *out = '-';
+    out = print_magnitude(magnitude, scale + 1, out + negative);
+    if (scale == 0)
+        return out;
+    /* A copy of fixed size is a few instructions. */
+    memcpy(fraction, out - scale, sizeof fraction);
+    memcpy(out - scale + 1, fraction, sizeof fraction);
+    *(out - scale) = '.';
+    return out + 1;
+}
+
+static uint8_t *print_signed(int64_t number, unsigned scale, uint8_t *out)
+{
+    return print_scaled(number < 0, number < 0 ? -(uint64_t)number : (uint64_t)number, scale, out);
+}
+
+static int64_t load_signed(struct slice value)
+{
+    switch (value.size) {
+    case sizeof(int64_t):
+        return (int64_t)bytes_load(value.data, sizeof(int64_t));
+    case sizeof(int32_t):
+        return (int32_t)bytes_load(value.data, sizeof(int32_t));
+    case sizeof(int16_t):
+        return (int16_t)bytes_load(value.data, sizeof(int16_t));
+    default:
+        return value.data[0];
+    }
+}
+
+uint8_t *print_integer(const struct column *column, struct slice value, uint8_t *out)
+{
+    return print_signed(column->type == SQL_BIT ? value.data[0] != 0 : load_signed(value), 0, out);
+}
+
+uint8_t *print_money(const struct column *column, struct slice value, uint8_t *out)
+{
+    uint64_t bits = (uint64_t)load_signed(value);
+
+    return print_signed((int64_t)(column->type == SQL_MONEY ? bits << 32 | bits >> 32 : bits), MONEY_SCALE,
+                        out);
+}
+
+uint8_t *print_decimal(const struct column *column, struct slice value, uint8_t *out)
+{
+    uint128 magnitude = 0;
+
+    if (column->scale > EXACT_MOST_DIGITS || value.data[0] > 1)
+        return NULL;
+    memcpy(&magnitude, value.data + 1, value.size - 1);
+    return print_scaled(value.data[0] == 0 && magnitude > 0, magnitude, column->scale, out);
+}
+
+/* The fraction digits that leave a number between the plain limits with `count` digits in all. */
+static int scale_for(double magnitude, int count)
+{
+    return count + 4 - (int)count_digits((uint64_t)(magnitude * 1e4));
+}
+
+/* The nearest whole number to magnitude * 10^scale, worked out exactly. */
+static uint64_t scale_exactly(double magnitude, int scale)
+{
+    int exponent;
+    uint128 product = (uint64_t)ldexp(frexp(magnitude, &exponent), DBL_MANT_DIG);
+    int shift = DBL_MANT_DIG - exponent;
+
+    product *= (uint128)digits_powers[scale / 2] * digits_powers[scale - scale / 2];
+    return (uint64_t)((product + ((uint128)1 << (shift - 1))) >> shift);
+}
+
+/* A division of two exact numbers is rounded once, just as reading the digits is. */
+static bool reads_back(double magnitude, bool is_real, uint64_t digits, int scale)
+{
+    if (!is_real)
+        return (double)digits / (double)digits_powers[scale] == magnitude;
+    return scale <= LARGEST_EXACT_REAL_POWER && (float)digits / (float)digits_powers[scale] == magnitude;
+}
+
+static uint8_t *print_plain(double number, bool is_real, uint8_t *out)
+{
+    double magnitude = fabs(number);
+    int scale = scale_for(magnitude, is_real ? FLT_DIG + 1 : DBL_DIG);
+
+    if (scale < 0 || !reads_back(magnitude, is_real, scale_exactly(magnitude, scale), scale))
+        scale = scale_for(magnitude, is_real ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG);
+    if (scale < 1)
+        scale = 1;
+    out = print_scaled(number < 0, scale_exactly(magnitude, scale), (unsigned)scale, out);
+    while (out[-1] == '0' && out[-2] != '.')
+        out--;
+    return out;
+}
+
+/* The C library's point is the locale's, which a program that links us may have set. */
+static uint8_t *print_with_exponent(double number, bool is_real, uint8_t *out)
+{
+    char text[PRINT_MOST_BYTES];
+
+    for (int digits = is_real ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*G", digits, number);
+        if ((is_real ? strtof(text, NULL) : strtod(text, NULL)) == number)
+            break;
+    }
+    for (const char *at = text; *at; at++)
+        *out++ = *at == ',' ? '.' : (uint8_t)*at;
+    return out;
+}
+
+uint8_t *print_floating(const struct column *column, struct slice value, uint8_t *out)
+{
+    bool is_real = column->type == SQL_REAL;
+    double number;
+    float real;
+
+    if (is_real) {
+        memcpy(&real, value.data, sizeof real);
+        number = real;
+    } else {
+        memcpy(&number, value.data, sizeof number);
+    }
+    if (!isfinite(number))
+        return NULL;
+    if (number == 0)
+        return print_scaled(signbit(number), 0, 1, out);
+    if (fabs(number) < SMALLEST_PLAIN || fabs(number) >= LARGEST_PLAIN)
+        return print_with_exponent(number, is_real, out);
+    return print_plain(number, is_real, out);
+}
