@@ -1,6 +1,8 @@
 #include "value/print.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <time.h>
 
 #include "harness.h"
 
