@@ -35,7 +35,7 @@ static const struct field lineitem[] = {
     {"l_linestatus", "char(1)", field_choice, .words = WORDS("F", "O")},
     {"l_shipdate", "date", field_iso_date, .high = 6},
     {"l_commitdate", "date", field_iso_date, .high = 6},
-    {"l_receiptdate", "date", field_iso_date, .high = 6, .bad = "2021-13-45"},
+    {"l_receiptdate", "date", field_iso_date, .high = 6, .bad = "never"},
     {"l_shipinstruct", "char(25)", field_choice,
      .words = WORDS("DELIVER IN PERSON", "COLLECT COD", "NONE", "TAKE BACK RETURN")},
     {"l_shipmode", "char(10)", field_choice,
@@ -104,7 +104,7 @@ static const struct field multiline[] = {
     {"id", "bigint", field_serial, .high = 1},
     {"subject", "varchar(60)", field_sentence, .low = 12, .high = 60, .words = english, .quoted = true},
     {"body", "varchar(500)", field_sentence, .low = 40, .high = 500, .words = awkward, .quoted = true},
-    {"opened", "date", field_iso_date, .high = 6, .bad = "2021-13-45"},
+    {"opened", "date", field_iso_date, .high = 6, .bad = "never"},
     {0},
 };
 
