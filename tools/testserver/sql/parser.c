@@ -119,9 +119,10 @@ const char *parse_identifier(struct parser *parser)
 
 struct name parse_name(struct parser *parser)
 {
-    struct name name = {.object = parse_identifier(parser)};
+    /* Leading parts may be empty, as in SqlBulkCopy's ..sp_tablecollations_100. */
+    struct name name = {.object = parser_sees(parser, ". .") ? NULL : parse_identifier(parser)};
 
-    name.written = name.object;
+    name.written = name.object ? name.object : "";
     for (int parts = 1; parts < MOST_NAME_PARTS && !parser_sees(parser, ". *") && parser_accept(parser, ".");
          parts++) {
         name.database = name.schema;
