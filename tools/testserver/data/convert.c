@@ -14,6 +14,8 @@
 #include "data/moment.h"
 #include "wire/field.h"
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF" /* SqlClient puts one before xml */
+
 enum {
     STYLE_HEX_WITH_PREFIX = 1,
     STYLE_HEX = 2,
@@ -298,6 +300,8 @@ static bool to_text(struct conversion *conversion)
     struct slice text = as_text(conversion);
     struct buffer encoded = {0};
 
+    if (to.id == TYPE_XML && slice_starts_with(text, slice_of(BYTE_ORDER_MARK)))
+        text = slice_after(text, strlen(BYTE_ORDER_MARK));
     if (to.id == TYPE_XML && !is_xml(text))
         return message_raise(conversion->error, MESSAGE_INVALID_XML,
                              "XML parsing: the value is not well formed");

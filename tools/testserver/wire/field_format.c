@@ -154,8 +154,10 @@ bool field_read_format(struct cursor *cursor, bool is_bulk, struct field_format 
     uint64_t code = cursor_integer(cursor, 1);
     struct type type = type_of(type_with_code(code, 0));
     bool is_fixed = codes[type.id].fixed == code;
-    bool is_valid = type.id != TYPE_XML && !type_is_assembly(type);
+    bool is_valid = true;
 
+    if (type.id == TYPE_XML || type_is_assembly(type))
+        return false;
     if (!is_fixed && has_size_byte(type)) {
         uint64_t size = cursor_integer(cursor, 1);
 
