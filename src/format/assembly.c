@@ -140,38 +140,40 @@ static bool is_specifier(struct assembler *assembler, const struct step *step, s
            specifier_read(&assembler->specifier, text, any_name);
 }
 
-uint8_t *assembler_put(struct assembler *assembler, const struct step *step, struct field field, uint8_t *out)
+uint8_t *assembler_put(struct assembler *assembler, const struct step *step, struct slice text, bool literal,
+                       uint8_t *out)
 {
     const struct converter *converter = &step->converter;
-    struct slice text = field.text;
-
-    assembler->stop_text = text;
-    if (text.size == 0 && !field.literal)
-        return assembler_note(assembler, step, encode_empty(step, out));
     /* Raw bytes are decoded only to see whether they are a mark rather than a value. */
-    bool decoded = decoder_convert(&assembler->decoder, &text);
-    if (!decoded && !step->is_raw) {
+    struct slice decoded = decoder_decode(&assembler->decoder, text);
+    struct slice value = step->is_raw || !decoded.data ? text : decoded;
+    struct encoded encoded;
+
+    assembler->stop_text = value;
+    if (!decoded.data && !step->is_raw) {
         assembler->stop = STOP_ENCODING;
         return NULL;
     }
-    if (!step->is_raw)
-        assembler->stop_text = text;
-    if (decoded && spells_null(assembler, step, text, field.literal))
-        return assembler_note(assembler, step, converter_encode_null(converter, out));
-    if (decoded && is_specifier(assembler, step, text)) {
+    if (text.size == 0 && !literal) {
+        encoded = encode_empty(step, out);
+    } else if (decoded.data && spells_null(assembler, step, decoded, literal)) {
+        encoded = converter_encode_null(converter, out);
+    } else if (decoded.data && is_specifier(assembler, step, decoded)) {
         assembler->stop = STOP_SPECIFIER;
         return NULL;
+    } else {
+        encoded = converter->encode(converter, value, out);
     }
-    return assembler_note(assembler, step, converter->encode(converter, assembler->stop_text, out));
+    return assembler_note(assembler, step, encoded);
 }
 
 /* Appends one value to `row`, or returns false. */
-static bool append_value(struct assembler *assembler, const struct step *step, struct field field,
+static bool append_value(struct assembler *assembler, const struct step *step, const struct field *field,
                          struct buffer *row)
 {
     size_t expansion = assembler->settings->encoding.form == ENCODING_UTF8 ? 1 : DECODER_EXPANSION;
-    uint8_t *out = buffer_reserve(row, converter_bound(&step->converter, field.text.size * expansion));
-    uint8_t *end = assembler_put(assembler, step, field, out);
+    uint8_t *out = buffer_reserve(row, converter_bound(&step->converter, field->text.size * expansion));
+    uint8_t *end = assembler_put(assembler, step, field->text, field->literal, out);
 
     if (end)
         row->size += (size_t)(end - out);
@@ -184,7 +186,7 @@ bool assembler_accepts(struct assembler *assembler, const struct field *fields)
          step++) {
         assembler->scratch.size = 0;
         assembler->note_count = 0;
-        if (!append_value(assembler, step, fields[step->field], &assembler->scratch) &&
+        if (!append_value(assembler, step, &fields[step->field], &assembler->scratch) &&
             assembler->stop != STOP_SPECIFIER)
             return false;
     }
@@ -278,7 +280,7 @@ enum outcome assembler_add(struct assembler *assembler, const struct field *fiel
     buffer_append_byte(&sink->rows, WIRE_ROW_TOKEN);
     for (struct step *step = assembler->steps; step < assembler->steps + assembler->step_count; step++) {
         step->lob_place = 0;
-        if (append_value(assembler, step, fields[step->field], &sink->rows))
+        if (append_value(assembler, step, &fields[step->field], &sink->rows))
             continue;
         const char *cause = deal_with_stop(assembler, step, &sink->rows);
         if (cause) {

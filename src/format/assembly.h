@@ -89,8 +89,9 @@ static inline size_t assembler_bound(const struct assembler *assembler, size_t s
     return assembler->fixed_bound + size * (DECODER_EXPANSION * VALUE_EXPANSION);
 }
 
-/* Writes one value and returns its end, or NULL if it is at fault or lies in a side file. */
-uint8_t *assembler_put(struct assembler *assembler, const struct step *step, struct field field,
+/* Writes one value and returns its end, or NULL if it is at fault or lies in a side file. The field comes
+ * apart so that it travels in registers. */
+uint8_t *assembler_put(struct assembler *assembler, const struct step *step, struct slice text, bool literal,
                        uint8_t *out);
 
 /* Takes a converter's result other than VALUE_OK, and returns as assembler_put does. */
@@ -102,7 +103,7 @@ assembler_put_plain(struct assembler *assembler, const struct step *step, struct
 {
     if (__builtin_expect(field.text.size == 0 || assembler->needs_look[field.text.data[field.text.size - 1]],
                          0))
-        return assembler_put(assembler, step, field, out);
+        return assembler_put(assembler, step, field.text, field.literal, out);
     struct encoded encoded = step->converter.encode(&step->converter, field.text, out);
     if (__builtin_expect(encoded.status != VALUE_OK, 0))
         return assembler_note(assembler, step, encoded);

@@ -3,10 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
-#include <strings.h>
-
-#include "base/bytes.h"
-#include "base/memory.h"
+#include <stdlib.h>
 
 enum {
     SHIFT_OUT = 0x0E,
@@ -14,8 +11,6 @@ enum {
     FIRST_TRAIL_BYTE = 0x40, /* in every double-byte page; GB18030 also has digits there */
     EBCDIC_ZERO = 0xF0,
     FIRST_HIGH_BYTE = 0x80,
-    SIZE_SHIFT = 24,
-    LONGEST_TABLE_ENTRY = 3,
 };
 
 /* Code pages and CCSIDs that iconv knows neither as CPn nor as IBMn. */
@@ -57,13 +52,12 @@ static const struct {
     {"utf32be", {.name = "UTF-32BE", .form = ENCODING_WIDE, .unit = 4, .low_byte = 3}},
 };
 
-static bool is_open(iconv_t converter)
+bool encoding_iconv_is_open(iconv_t converter)
 {
     return (intptr_t)converter != -1;
 }
 
-/* Converts all of `text` from the initial shift state. Returns the size written, or -1 with errno set. */
-static ptrdiff_t convert(iconv_t converter, struct slice text, uint8_t *out, size_t room)
+ptrdiff_t encoding_iconv(iconv_t converter, struct slice text, uint8_t *out, size_t room)
 {
     char *input = (char *)text.data;
     char *output = (char *)out;
@@ -138,7 +132,7 @@ static iconv_t open_named(struct encoding *encoding, const char *word)
     }
     snprintf(encoding->name, sizeof encoding->name, "CP%03lu", number);
     iconv_t converter = iconv_open("UTF-8", encoding->name);
-    if (is_open(converter))
+    if (encoding_iconv_is_open(converter))
         return converter;
     snprintf(encoding->name, sizeof encoding->name, "IBM%03lu", number);
     return iconv_open("UTF-8", encoding->name);
@@ -157,7 +151,7 @@ static bool probe(struct encoding *encoding, iconv_t converter)
     for (unsigned code = 0; code <= UINT8_MAX; code++) {
         uint8_t byte = (uint8_t)code;
         uint8_t out[16];
-        ptrdiff_t size = convert(converter, (struct slice){&byte, 1}, out, sizeof out);
+        ptrdiff_t size = encoding_iconv(converter, (struct slice){&byte, 1}, out, sizeof out);
         bool incomplete = size < 0 && errno == EINVAL;
 
         if (code < FIRST_HIGH_BYTE && (size != 1 || out[0] != byte))
@@ -165,7 +159,7 @@ static bool probe(struct encoding *encoding, iconv_t converter)
         if (code == EBCDIC_ZERO)
             encoding->ebcdic = size == 1 && out[0] == '0';
         shifts |= size == 0;
-        escapes |= (incomplete && code < FIRST_HIGH_BYTE) || size > LONGEST_TABLE_ENTRY;
+        escapes |= (incomplete && code < FIRST_HIGH_BYTE) || size > ENCODING_LONGEST_BYTE;
         if (incomplete) {
             encoding->form = ENCODING_LEAD_BYTES;
             encoding->leads[code / 8] |= (uint8_t)(1 << code % 8);
@@ -188,7 +182,7 @@ bool encoding_find(struct encoding *encoding, const char *word, struct error *er
     /* An empty name would mean the locale's encoding, and //IGNORE would drop invalid bytes. */
     bool plain = isalnum((unsigned char)name[0]) && !strpbrk(name, "/,");
     iconv_t converter = open_named(encoding, plain ? name : "no such name");
-    if (!is_open(converter))
+    if (!encoding_iconv_is_open(converter))
         return error_set(error, ERROR_USAGE,
                          "\"%s\" is not a known encoding, code page or CCSID (iconv -l lists the names)",
                          word);
@@ -214,10 +208,10 @@ bool encoding_append(const struct encoding *encoding, struct slice text, struct 
         return true;
     }
     iconv_t converter = iconv_open(encoding->name, "UTF-8");
-    if (!is_open(converter))
+    if (!encoding_iconv_is_open(converter))
         return false;
     size_t room = text.size * sizeof(uint32_t);
-    ptrdiff_t size = convert(converter, text, buffer_reserve(out, room), room);
+    ptrdiff_t size = encoding_iconv(converter, text, buffer_reserve(out, room), room);
     iconv_close(converter);
     if (size >= 0)
         out->size += (size_t)size;
@@ -257,103 +251,4 @@ bool encoding_stands_alone(const struct encoding *encoding, uint8_t byte)
     if (encoding->form == ENCODING_SHIFTED)
         return byte < FIRST_TRAIL_BYTE && byte != SHIFT_OUT && byte != SHIFT_IN;
     return encoding->form != ENCODING_WIDE;
-}
-
-void decoder_open(struct decoder *decoder, const struct encoding *encoding)
-{
-    *decoder = (struct decoder){.encoding = encoding};
-    if (encoding->form == ENCODING_UTF8)
-        return;
-    /* encoding_find opened the same conversion, so only memory can be lacking. */
-    iconv_t converter = iconv_open("UTF-8", encoding->name);
-    decoder->iconv = memory_check(is_open(converter) ? converter : NULL);
-    if (encoding->form != ENCODING_SINGLE_BYTE)
-        return;
-    decoder->characters = memory_zeroed(UINT8_MAX + 1, sizeof *decoder->characters);
-    for (unsigned code = 0; code <= UINT8_MAX; code++) {
-        uint8_t byte = (uint8_t)code;
-        uint8_t out[LONGEST_TABLE_ENTRY];
-        ptrdiff_t size = convert(converter, (struct slice){&byte, 1}, out, sizeof out);
-
-        if (size > 0)
-            decoder->characters[code] = (uint32_t)bytes_load(out, (size_t)size) | (uint32_t)size
-                                                                                      << SIZE_SHIFT;
-    }
-}
-
-void decoder_close(struct decoder *decoder)
-{
-    if (decoder->iconv)
-        iconv_close(decoder->iconv);
-    free(decoder->characters);
-    buffer_free(&decoder->text);
-}
-
-static ptrdiff_t convert_by_table(const uint32_t *characters, struct slice text, uint8_t *out)
-{
-    uint8_t *end = out;
-    bool valid = true;
-
-    for (size_t i = 0; i < text.size; i++) {
-        uint32_t character = characters[text.data[i]];
-
-        bytes_store(end, character, sizeof character);
-        end += character >> SIZE_SHIFT;
-        valid &= character != 0;
-    }
-    return valid ? end - out : -1;
-}
-
-/* Most fields are ASCII, and a call of iconv costs more than converting one. Returns -1 for other text. */
-static ptrdiff_t convert_ascii(const struct encoding *encoding, struct slice text, uint8_t *out)
-{
-    size_t unit = encoding->unit;
-    size_t count = text.size / unit;
-    unsigned others = 0;
-
-    if ((!encoding->keeps_ascii && encoding->form != ENCODING_WIDE) || count * unit != text.size)
-        return -1;
-    uint32_t foreign = ~((uint32_t)(FIRST_HIGH_BYTE - 1) << 8 * encoding->low_byte);
-    foreign &= UINT32_MAX >> 8 * (sizeof foreign - unit);
-    for (size_t i = 0; i < count; i++) {
-        others |= (uint32_t)bytes_load(text.data + i * unit, sizeof foreign) & foreign;
-        out[i] = text.data[i * unit + encoding->low_byte];
-    }
-    return others ? -1 : (ptrdiff_t)count;
-}
-
-bool decoder_convert(struct decoder *decoder, struct slice *text)
-{
-    if (!decoder->iconv)
-        return true;
-    size_t room = text->size * DECODER_EXPANSION;
-    uint8_t *out = buffer_reserve(&decoder->text, room);
-    ptrdiff_t size = decoder->characters ? convert_by_table(decoder->characters, *text, out)
-                                         : convert_ascii(decoder->encoding, *text, out);
-
-    if (size < 0 && !decoder->characters)
-        size = convert(decoder->iconv, *text, out, room);
-    if (size >= 0)
-        *text = (struct slice){out, (size_t)size};
-    return size >= 0;
-}
-
-size_t decoder_convert_part(struct decoder *decoder, struct slice *part, bool first)
-{
-    size_t size = part->size;
-
-    if (!decoder->iconv || decoder->characters)
-        return decoder_convert(decoder, part) ? size : 0;
-    size_t left = size;
-    size_t room = size * DECODER_EXPANSION;
-    uint8_t *out = buffer_reserve(&decoder->text, room);
-    char *input = (char *)part->data;
-    char *output = (char *)out;
-
-    if (first)
-        iconv(decoder->iconv, NULL, NULL, NULL, NULL);
-    if (iconv(decoder->iconv, &input, &left, &output, &room) == (size_t)-1 && errno != EINVAL)
-        return 0;
-    *part = (struct slice){out, (size_t)((uint8_t *)output - out)};
-    return size - left;
 }

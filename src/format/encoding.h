@@ -1,4 +1,4 @@
-/* An input's character encoding: how its characters lie in its bytes, and the way from them to UTF-8. */
+/* An input's character encoding: how its characters lie in its bytes. */
 #ifndef PARBCP_FORMAT_ENCODING_H
 #define PARBCP_FORMAT_ENCODING_H
 
@@ -14,6 +14,8 @@ enum encoding_form {
     ENCODING_SHIFTED,    /* mixed EBCDIC: runs of two-byte characters between shift bytes */
     ENCODING_WIDE,       /* UTF-16 and UTF-32 */
 };
+
+#define ENCODING_LONGEST_BYTE 3 /* in UTF-8, of a single-byte page's character */
 
 struct encoding {
     char name[40]; /* as iconv knows it */
@@ -41,26 +43,9 @@ size_t encoding_step(const struct encoding *encoding, struct slice bytes);
 /* Whether `byte` is a character of its own wherever it stands. */
 bool encoding_stands_alone(const struct encoding *encoding, uint8_t byte);
 
-/* No text grows by more than this factor on its way to UTF-8. */
-#define DECODER_EXPANSION 4
+bool encoding_iconv_is_open(iconv_t converter);
 
-/* Belongs to one thread. */
-struct decoder {
-    const struct encoding *encoding;
-    iconv_t iconv;
-    uint32_t *characters; /* for each byte of a single-byte page: its UTF-8, and in the top byte the size */
-    struct buffer text;
-};
-
-void decoder_open(struct decoder *decoder, const struct encoding *encoding);
-void decoder_close(struct decoder *decoder);
-
-/* Replaces `text` by its UTF-8, which is padded and lasts until the next call. Returns false, leaving `text`
- * alone, at an invalid byte. UTF-8 itself passes unchecked, since the converters check it. */
-bool decoder_convert(struct decoder *decoder, struct slice *text);
-
-/* The same for one part of a long text, given in order. Returns how many of its bytes were used, which leaves
- * out a character that is not all there; 0 at an invalid byte. */
-size_t decoder_convert_part(struct decoder *decoder, struct slice *part, bool first);
+/* Converts all of `text` from the initial shift state. Returns the size written, or -1 with errno set. */
+ptrdiff_t encoding_iconv(iconv_t converter, struct slice text, uint8_t *out, size_t room);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef PARBCP_FORMAT_SETTINGS_H
 #define PARBCP_FORMAT_SETTINGS_H
 
-#include "format/encoding.h"
+#include "format/decoder.h"
 #include "format/options.h"
 #include "value/convert.h"
 

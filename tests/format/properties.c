@@ -206,6 +206,37 @@ static void append_value(struct buffer *input, struct buffer *rows, struct rando
     buffer_append_text(input, quoted ? "\"" : "");
 }
 
+Test(properties, utf16_reads_like_utf8)
+{
+    struct random random = random_seeded(6);
+
+    for (int round = 0; round < 200; round++) {
+        struct buffer narrow = {0};
+        struct buffer wide = {0};
+        struct encoding encoding;
+        struct error error;
+        const char *name = round % 2 ? "UTF-16LE" : "UTF-16BE";
+        struct format_options options = {
+            .field_terminator = "|", .quote = round % 3 ? "\"" : NULL, .no_quote = round % 3 == 0};
+
+        append_soup(&narrow, &random, 400, random_below(&random, 10));
+        cr_assert(encoding_find(&encoding, name, &error) &&
+                  encoding_append(&encoding, buffer_slice(&narrow), &wide));
+        struct reading expected =
+            reading_of(&(struct sample){WORDS, buffer_slice(&narrow), .options = options}, (struct pace){0});
+        options.encoding = name;
+        struct reading actual =
+            reading_at_any_pace(&(struct sample){WORDS, buffer_slice(&wide), .options = options});
+
+        cr_assert_str_eq(buffer_text(&actual.rows), buffer_text(&expected.rows), "round %d", round);
+        cr_assert_str_eq(buffer_text(&actual.reasons), buffer_text(&expected.reasons), "round %d", round);
+        reading_free(&expected);
+        reading_free(&actual);
+        buffer_free(&narrow);
+        buffer_free(&wide);
+    }
+}
+
 Test(properties, runs_of_empty_fields_of_any_length_are_null)
 {
     static const char *const types[] = {"int", "varchar(9)", "varchar(max)", "int generated"};

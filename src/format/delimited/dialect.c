@@ -140,24 +140,36 @@ static void prepare_needles(struct dialect *dialect)
                                         encoding_stands_alone(dialect->encoding, dialect->quoted_needles[i]);
 }
 
+static bool is_latin_unit(const struct dialect *dialect, const struct symbol *symbol)
+{
+    return dialect->encoding->unit == 2 && symbol->size == 2 &&
+           symbol->bytes[!dialect->encoding->low_byte] == 0;
+}
+
 void dialect_prepare(struct dialect *dialect)
 {
     const struct encoding *encoding = dialect->encoding;
     const struct symbol *delimiter = &dialect->delimiter;
+    size_t low = encoding->low_byte;
     bool quoted = dialect_is_quoted(dialect);
+    bool wide = is_latin_unit(dialect, delimiter) && is_latin_unit(dialect, &dialect->line_feed) &&
+                is_latin_unit(dialect, &dialect->quote);
     bool plain_lines = is_plain_byte(dialect, &dialect->line_feed) &&
                        !memchr(delimiter->bytes, dialect->line_feed.bytes[0], delimiter->size) &&
                        !memchr(delimiter->bytes, dialect->carriage_return.bytes[0], delimiter->size);
 
     prepare_needles(dialect);
-    dialect->can_index = plain_lines && is_plain_delimiter(dialect) &&
-                         (dialect->quoting == QUOTES_DATA || is_plain_byte(dialect, &dialect->quote));
-    dialect->can_count = quoted ? dialect->can_index : plain_lines;
+    dialect->can_index =
+        wide || (plain_lines && is_plain_delimiter(dialect) &&
+                 (dialect->quoting == QUOTES_DATA || is_plain_byte(dialect, &dialect->quote)));
+    dialect->can_count = dialect->can_index || (plain_lines && !quoted);
     dialect->rules = (struct scan_rules){
         .delimiter_size = delimiter->size,
-        .quote = dialect->quote.bytes[0],
-        .carriage_return = dialect->carriage_return.bytes[0],
-        .line_feed = dialect->line_feed.bytes[0],
+        .wide = wide,
+        .big_endian = low > 0,
+        .quote = dialect->quote.bytes[low],
+        .carriage_return = dialect->carriage_return.bytes[low],
+        .line_feed = dialect->line_feed.bytes[low],
         .quoted = quoted,
         .doubled = dialect->quoting == QUOTES_DOUBLED,
         .pair_ends_line = dialect->line_ends != LINES_EXACT,
@@ -167,5 +179,5 @@ void dialect_prepare(struct dialect *dialect)
         .mark_high_bytes = encoding->form != ENCODING_UTF8,
         .mark_all = !encoding->keeps_ascii,
     };
-    memcpy(dialect->rules.delimiter, delimiter->bytes, SCAN_LONGEST_DELIMITER);
+    memcpy(dialect->rules.delimiter, delimiter->bytes + low, SCAN_LONGEST_DELIMITER);
 }

@@ -59,19 +59,36 @@ INLINE bool has_bit(const uint64_t *bits, size_t offset)
     return bits[offset / SCAN_BLOCK] >> offset % SCAN_BLOCK & 1;
 }
 
-/* A marked field may hold quotes, or need recoding. */
-static uint8_t *put_marked(struct delimited_parser *parser, const struct step *step, struct field field,
-                           uint8_t *out)
+INLINE struct field unquoted(struct slice text, size_t quote_size)
+{
+    return (struct field){{text.data + quote_size, text.size - 2 * quote_size}, true};
+}
+
+INLINE bool may_open_quote(const struct dialect *dialect, struct slice text)
+{
+    size_t low = dialect->rules.big_endian;
+
+    return text.data[low] == dialect->rules.quote || text.data[low] == dialect->blank.bytes[low];
+}
+
+/* A marked field may hold quotes, or need recoding. In UTF-16 all are marked, and still have their quotes. */
+static uint8_t *put_marked(struct delimited_parser *parser, const struct step *step, struct slice text,
+                           bool literal, uint8_t *out)
 {
     const struct dialect *dialect = &parser->format->dialect;
+    const struct scan_rules *rules = &dialect->rules;
+    struct field field = {text, literal};
 
-    if (dialect->quoting == QUOTES_UNSEEN && record_text_is_enclosed(dialect, field.text))
+    if (dialect->quoting == QUOTES_UNSEEN && may_open_quote(dialect, text) &&
+        record_text_is_enclosed(dialect, text))
         return NULL;
+    if (rules->wide && rules->quoted && text.size > 0 && scan_is_at(rules, text.data, rules->quote))
+        field = unquoted(field.text, dialect->quote.size);
     if (field.literal) {
         parser->splitter.undoubled.size = 0;
         field.text = record_undouble(dialect, field.text, &parser->splitter.undoubled);
     }
-    return assembler_put(&parser->assembler, step, field, out);
+    return assembler_put(&parser->assembler, step, field.text, field.literal, out);
 }
 
 /* Sparse tables are mostly runs of delimiters. At least the first field is empty. */
@@ -113,9 +130,9 @@ INLINE uint8_t *put_row(struct delimited_parser *parser, const uint8_t *bytes, c
             continue;
         }
         if (quoted && field.text.data[0] == quote)
-            field = (struct field){{field.text.data + 1, field.text.size - 2}, true};
+            field = unquoted(field.text, 1);
         if (marked && has_bit(parser->index->marks, *end))
-            out = put_marked(parser, step, field, out);
+            out = put_marked(parser, step, field.text, field.literal, out);
         else
             out = assembler_put_plain(assembler, step, field, out);
         if (!out)
@@ -203,9 +220,10 @@ INLINE bool convert_indexed(struct run *run, bool quoted, bool marked)
 
 static bool convert_regular(struct run *run)
 {
+    const struct scan_rules *rules = &run->parser->format->dialect.rules;
     bool marked = run->parser->index->has_marks;
 
-    if (run->parser->format->dialect.rules.quoted)
+    if (rules->quoted && !rules->wide)
         return marked ? convert_indexed(run, true, true) : convert_indexed(run, true, false);
     return marked ? convert_indexed(run, false, true) : convert_indexed(run, false, false);
 }

@@ -388,8 +388,9 @@ static size_t undouble_by_characters(const struct dialect *dialect, struct slice
 struct slice record_undouble(const struct dialect *dialect, struct slice text, struct buffer *out)
 {
     uint8_t *copy = buffer_reserve(out, text.size);
-    size_t size = dialect->can_index ? dialect->scanner->undouble(text, dialect->rules.quote, copy)
-                                     : undouble_by_characters(dialect, text, copy);
+    size_t size = dialect->can_index && !dialect->rules.wide
+                      ? dialect->scanner->undouble(text, dialect->rules.quote, copy)
+                      : undouble_by_characters(dialect, text, copy);
 
     out->size += size;
     return (struct slice){copy, size};

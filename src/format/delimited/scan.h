@@ -18,6 +18,8 @@
 struct scan_rules {
     uint8_t delimiter[SCAN_LONGEST_DELIMITER];
     uint8_t delimiter_size;
+    bool wide; /* UTF-16, where each byte here stands for a character of two */
+    bool big_endian;
     uint8_t quote;
     uint8_t carriage_return;
     uint8_t line_feed;
@@ -72,11 +74,22 @@ extern const struct scanner *const scanners[];
 /* The supported scanner that PARBCP_SCANNER names, or else the fastest. */
 const struct scanner *scanner_choose(void);
 
+/* Whether the character at `at` is the one that the rules give as `byte`. */
+static inline bool scan_is_at(const struct scan_rules *rules, const uint8_t *at, uint8_t byte)
+{
+    if (__builtin_expect(rules->wide, 0))
+        return at[rules->big_endian] == byte && at[!rules->big_endian] == 0;
+    return at[0] == byte;
+}
+
 /* The size of the line end that a scanner found at `end`. */
 static inline size_t scan_line_end_size(const struct scan_rules *rules, const uint8_t *end)
 {
-    return 1 + (size_t)(rules->pair_ends_line & (end[0] == rules->carriage_return) &
-                        (end[1] == rules->line_feed));
+    size_t unit = 1 + (size_t)rules->wide;
+    bool pair = rules->pair_ends_line && scan_is_at(rules, end, rules->carriage_return) &&
+                scan_is_at(rules, end + unit, rules->line_feed);
+
+    return pair ? 2 * unit : unit;
 }
 
 #endif

@@ -7,6 +7,7 @@
 
 #define SCAN_INLINE static inline __attribute__((always_inline))
 #define SCAN_LAST_BIT (SCAN_BLOCK - 1)
+#define SCAN_EVEN_BITS (UINT64_MAX / 3)
 
 struct scan_primitives {
     uint64_t (*equal)(const uint8_t *block, uint8_t byte);
@@ -17,7 +18,13 @@ struct scan_primitives {
     void (*list)(uint16_t *out, uint64_t mask, size_t base);
 };
 
-/* What one block passes to the next, in bit 0 unless said otherwise. */
+/* The rules that the usual loops are compiled for, one version each. */
+struct scan_mode {
+    bool quoted;
+    bool wide;
+};
+
+/* What one block passes to the next, in the lowest bits. */
 struct scan_carry {
     uint64_t pair;
     uint64_t field_start;
@@ -50,13 +57,23 @@ SCAN_INLINE uint64_t scan_first(size_t count)
     return __builtin_expect(count < SCAN_BLOCK, 0) ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
 }
 
-/* Moves each bit to the next byte. */
-SCAN_INLINE uint64_t scan_following(uint64_t mask, uint64_t *carry)
+/* Moves each bit to the next character. */
+SCAN_INLINE uint64_t scan_following(struct scan_mode mode, uint64_t mask, uint64_t *carry)
 {
-    uint64_t moved = mask << 1 | *carry;
+    uint64_t moved = mask << (1 + mode.wide) | *carry;
 
-    *carry = mask >> SCAN_LAST_BIT;
+    *carry = mask >> (SCAN_LAST_BIT - mode.wide);
     return moved;
+}
+
+/* A bit at the first byte of each character that is `byte`. */
+SCAN_INLINE uint64_t scan_match(struct scan_primitives with, const struct scan_rules *rules,
+                                struct scan_mode mode, const uint8_t *block, uint8_t byte)
+{
+    if (!mode.wide)
+        return with.equal(block, byte);
+    return with.equal(block, byte) >> rules->big_endian & with.equal(block, 0) >> !rules->big_endian &
+           SCAN_EVEN_BITS;
 }
 
 /* Narrows `delimiters` from first bytes to whole ones, adds where they end to `last_bytes`, and returns those
@@ -87,41 +104,41 @@ SCAN_INLINE uint64_t scan_before_fault(uint64_t valid, uint64_t faults)
 
 /* `left` counts the bytes from this block on that may be looked at. */
 SCAN_INLINE struct scan_masks scan_block(struct scan_primitives with, const struct scan_rules *rules,
-                                         bool quoted, const uint8_t *block, size_t left,
+                                         struct scan_mode mode, const uint8_t *block, size_t left,
                                          struct scan_carry *carry)
 {
     uint64_t valid = scan_first(left);
-    uint64_t feeds = with.equal(block, rules->line_feed);
-    uint64_t returns = with.equal(block, rules->carriage_return);
+    uint64_t feeds = scan_match(with, rules, mode, block, rules->line_feed);
+    uint64_t returns = scan_match(with, rules, mode, block, rules->carriage_return);
     uint64_t line_ends = feeds & scan_all_if(rules->line_feed_ends_line);
     uint64_t last_bytes = line_ends;
 
     if (rules->pair_ends_line && (returns | carry->pair)) {
-        uint64_t pairs = returns & with.equal(block + 1, rules->line_feed);
-        uint64_t paired_feeds = scan_following(pairs, &carry->pair);
+        uint64_t pairs = returns & scan_match(with, rules, mode, block + 1 + mode.wide, rules->line_feed);
+        uint64_t paired_feeds = scan_following(mode, pairs, &carry->pair);
         uint64_t lone_returns = returns & ~pairs & scan_all_if(rules->carriage_return_ends_line);
 
         last_bytes |= paired_feeds | lone_returns;
         line_ends = (line_ends & ~paired_feeds) | pairs | lone_returns;
     }
-    uint64_t delimiters = with.equal(block, rules->delimiter[0]);
+    uint64_t delimiters = scan_match(with, rules, mode, block, rules->delimiter[0]);
     uint64_t faults = 0;
-    if (__builtin_expect(rules->delimiter_size > 1, 0))
+    if (__builtin_expect(!mode.wide && rules->delimiter_size > 1, 0))
         faults = scan_long_delimiters(with, rules, block, &delimiters, &last_bytes, carry) & valid;
     else
         last_bytes |= delimiters;
     uint64_t ends = delimiters | line_ends;
-    if (!quoted) {
+    if (!mode.quoted) {
         valid = scan_before_fault(valid, faults);
         return (struct scan_masks){
             .field_ends = ends & valid, .record_ends = line_ends & valid, .irregular = faults != 0};
     }
 
-    uint64_t quotes = with.equal(block, rules->quote);
+    uint64_t quotes = scan_match(with, rules, mode, block, rules->quote);
     uint64_t inside = with.parity(quotes) ^ carry->inside;
     uint64_t opening = quotes & inside;
-    uint64_t after_closing = scan_following(quotes & ~inside, &carry->closing);
-    uint64_t field_starts = scan_following(last_bytes, &carry->field_start);
+    uint64_t after_closing = scan_following(mode, quotes & ~inside, &carry->closing);
+    uint64_t field_starts = scan_following(mode, last_bytes, &carry->field_start);
     uint64_t doubled = opening & after_closing & scan_all_if(rules->doubled);
 
     carry->inside = scan_all_if(inside >> SCAN_LAST_BIT);
@@ -138,7 +155,9 @@ SCAN_INLINE struct scan_masks scan_block(struct scan_primitives with, const stru
 
 SCAN_INLINE size_t scan_reach(const struct scan_rules *rules, struct slice bytes)
 {
-    return bytes.size > rules->delimiter_size ? bytes.size - rules->delimiter_size : 0;
+    size_t margin = (size_t)rules->delimiter_size + rules->wide; /* the last character may be half there */
+
+    return bytes.size > margin ? bytes.size - margin : 0;
 }
 
 SCAN_INLINE size_t scan_find(struct scan_primitives with, struct slice bytes, const uint8_t *needles)
@@ -180,8 +199,8 @@ SCAN_INLINE struct scan_count scan_count_up_to(const struct scan_rules *rules, s
 
 /* Whether a record ends in a block is too hard to predict for a branch, so the masks of a stretch of blocks
  * are kept and the last end is looked for afterwards. */
-SCAN_INLINE struct scan_count scan_count(struct scan_primitives with, struct scan_rules rules, bool quoted,
-                                         struct slice bytes, uint64_t most_records)
+SCAN_INLINE struct scan_count scan_count(struct scan_primitives with, struct scan_rules rules,
+                                         struct scan_mode mode, struct slice bytes, uint64_t most_records)
 {
     struct scan_carry carry = {.field_start = 1};
     struct scan_last last = {0};
@@ -189,7 +208,7 @@ SCAN_INLINE struct scan_count scan_count(struct scan_primitives with, struct sca
     uint64_t inner = 0;
     bool stop = false;
 
-    if (!quoted)
+    if (!mode.quoted && !mode.wide)
         rules.delimiter_size = 1; /* record ends do not depend on it */
     size_t size = scan_reach(&rules, bytes);
 
@@ -199,8 +218,7 @@ SCAN_INLINE struct scan_count scan_count(struct scan_primitives with, struct sca
         size_t count = 0;
 
         for (; count < SCAN_STRETCH && base < size && !stop; count++, base += SCAN_BLOCK) {
-            struct scan_masks masks =
-                scan_block(with, &rules, quoted, bytes.data + base, size - base, &carry);
+            struct scan_masks masks = scan_block(with, &rules, mode, bytes.data + base, size - base, &carry);
 
             records += scan_bits(masks.record_ends);
             inner += scan_bits(masks.inner_line_ends);
@@ -247,7 +265,7 @@ SCAN_INLINE void scan_list_bits(uint16_t *out, uint64_t mask, size_t base, int g
     } while (mask);
 }
 
-SCAN_INLINE void scan_index(struct scan_primitives with, struct scan_rules rules, bool quoted,
+SCAN_INLINE void scan_index(struct scan_primitives with, struct scan_rules rules, struct scan_mode mode,
                             struct slice bytes, struct scan_index *index)
 {
     size_t reach = scan_reach(&rules, bytes);
@@ -261,16 +279,16 @@ SCAN_INLINE void scan_index(struct scan_primitives with, struct scan_rules rules
 
     for (size_t base = 0; base < size; base += SCAN_BLOCK) {
         const uint8_t *block = bytes.data + base;
-        struct scan_masks masks = scan_block(with, &rules, quoted, block, size - base, &carry);
+        struct scan_masks masks = scan_block(with, &rules, mode, block, size - base, &carry);
         uint64_t wanted = masks.doubled_quotes | scan_all_if(rules.mark_all);
 
-        if (!quoted)
+        if (!mode.quoted)
             wanted |= with.equal(block, rules.quote) & scan_all_if(rules.mark_quotes);
-        if (rules.mark_high_bytes)
+        if (rules.mark_high_bytes && !mode.wide)
             wanted |= with.high(block);
         uint64_t marks = wanted | mark_carry ? scan_ends_after(wanted, masks.field_ends, &mark_carry) : 0;
         any_marks |= index->marks[base / SCAN_BLOCK] = marks;
-        if (quoted) {
+        if (mode.quoted) {
             index->inner_line_ends[base / SCAN_BLOCK] = masks.inner_line_ends;
             index->inner_before[base / SCAN_BLOCK] = (uint16_t)inner;
             inner += scan_bits(masks.inner_line_ends);
@@ -316,6 +334,11 @@ SCAN_INLINE uint64_t scan_parity_by_shifts(uint64_t mask)
     return mask;
 }
 
+#define SCAN_IN_MODE(function, with, rules, ...)                                                          \
+    ((rules)->wide     ? function(with, *(rules), (struct scan_mode){(rules)->quoted, true}, __VA_ARGS__) \
+     : (rules)->quoted ? function(with, *(rules), (struct scan_mode){true, false}, __VA_ARGS__)           \
+                       : function(with, *(rules), (struct scan_mode){false, false}, __VA_ARGS__))
+
 /* Defines scanner_NAME from NAME_is_supported and the four primitives, compiled with `attributes`. */
 #define SCAN_DEFINE(name, attributes, ...)                                                               \
     static attributes size_t name##_find(struct slice bytes, const uint8_t needles[SCAN_NEEDLES])        \
@@ -326,17 +349,13 @@ SCAN_INLINE uint64_t scan_parity_by_shifts(uint64_t mask)
                                                      uint64_t most_records)                              \
     {                                                                                                    \
         struct scan_primitives with = {__VA_ARGS__};                                                     \
-        return rules->quoted ? scan_count(with, *rules, true, bytes, most_records)                       \
-                             : scan_count(with, *rules, false, bytes, most_records);                     \
+        return SCAN_IN_MODE(scan_count, with, rules, bytes, most_records);                               \
     }                                                                                                    \
     static attributes void name##_index(const struct scan_rules *rules, struct slice bytes,              \
                                         struct scan_index *index)                                        \
     {                                                                                                    \
         struct scan_primitives with = {__VA_ARGS__};                                                     \
-        if (rules->quoted)                                                                               \
-            scan_index(with, *rules, true, bytes, index);                                                \
-        else                                                                                             \
-            scan_index(with, *rules, false, bytes, index);                                               \
+        SCAN_IN_MODE(scan_index, with, rules, bytes, index);                                             \
     }                                                                                                    \
     static attributes size_t name##_undouble(struct slice text, uint8_t quote, uint8_t *out)             \
     {                                                                                                    \
