@@ -3,11 +3,11 @@
 #include "load/commands.h"
 #include "load/expect.h"
 #include "load/generation.h"
-#include "load/pass.h"
 #include "load/proof.h"
 #include "load/setup.h"
 #include "load/summary.h"
 #include "load/watch.h"
+#include "load/worker.h"
 
 /* Each pass after the first answers a failover, or another process, in the one before. */
 #define MOST_PASSES 20
@@ -47,7 +47,7 @@ static bool run_passes(struct load *load, bool *started, struct error *error)
             return false;
         *started = true;
         restart_progress(load);
-        if (!pass_run(load))
+        if (!pass_run(load, &worker_consumer))
             return cancel_check(&load->stop, error);
         if (!settle(load, &all_settled, error))
             return false;

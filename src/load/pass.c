@@ -2,7 +2,37 @@
 
 #include "base/memory.h"
 #include "load/feeder.h"
-#include "load/worker.h"
+#include "load/placement.h"
+
+struct taker {
+    struct load *load;
+    const struct consumer *consumer;
+    const struct placement *placement;
+    unsigned index;
+    struct thread thread;
+};
+
+static void *take_batches(void *argument)
+{
+    const struct taker *taker = argument;
+    struct load *load = taker->load;
+    struct batch batch;
+    struct error error;
+
+    placement_bind(taker->placement, taker->index);
+
+    void *own = taker->consumer->open(load, taker->index, taker->consumer->context);
+    while (queue_take(&load->queue, &batch)) {
+        if (taker->consumer->take(own, &batch, &error))
+            load->bytes_done += batch.stored_bytes;
+        else
+            load_fail(load, &error);
+        queue_done(&load->queue, &batch);
+        load_release_batch(load, &batch);
+    }
+    taker->consumer->close(own);
+    return NULL;
+}
 
 static void start(struct load *load, struct thread *thread, void *(*run)(void *), void *argument)
 {
@@ -32,21 +62,21 @@ static void feed(struct load *load)
     free(feeders);
 }
 
-bool pass_run(struct load *load)
+bool pass_run(struct load *load, const struct consumer *consumer)
 {
-    struct worker *workers = memory_zeroed(load->plan.connections, sizeof *workers);
+    struct taker *takers = memory_zeroed(load->plan.connections, sizeof *takers);
     struct placement *placement = placement_open();
 
     queue_open(&load->queue, load->plan.bytes_in_flight);
     for (unsigned i = 0; i < load->plan.connections; i++) {
-        workers[i] = (struct worker){.load = load, .index = i, .placement = placement};
-        start(load, &workers[i].thread, worker_run, &workers[i]);
+        takers[i] = (struct taker){.load = load, .consumer = consumer, .index = i, .placement = placement};
+        start(load, &takers[i].thread, take_batches, &takers[i]);
     }
     feed(load);
     queue_close(&load->queue);
     for (unsigned i = 0; i < load->plan.connections; i++)
-        thread_join(&workers[i].thread);
+        thread_join(&takers[i].thread);
     placement_close(placement);
-    free(workers);
+    free(takers);
     return !load_is_stopping(load);
 }

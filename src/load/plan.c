@@ -160,6 +160,11 @@ bool plan_make(struct plan *plan, const struct settings *settings, const struct 
     return check_permissions(settings, table, error) && choose_hints(plan, settings, table, error);
 }
 
+void plan_for_reading(struct plan *plan, const struct settings *settings, const struct inputs *inputs)
+{
+    choose_sizes(plan, settings, inputs);
+}
+
 bool plan_check_columns(const struct settings *settings, const struct table *table,
                         const struct bulk_request *request, struct error *error)
 {

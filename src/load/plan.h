@@ -18,7 +18,11 @@ struct plan {
 bool plan_make(struct plan *plan, const struct settings *settings, const struct table *table,
                const struct inputs *inputs, struct error *error);
 
-/* The same for one choice of columns. */
+/* A plan that only reads the inputs, with as many threads as a load has connections where nothing limits it.
+ */
+void plan_for_reading(struct plan *plan, const struct settings *settings, const struct inputs *inputs);
+
+/* The same as plan_make, for one choice of columns. */
 bool plan_check_columns(const struct settings *settings, const struct table *table,
                         const struct bulk_request *request, struct error *error);
 

@@ -49,6 +49,13 @@ struct settings {
     const char *ledger_table;
     bool no_ledger;
 
+    bool connection_only;
+    bool verify;
+    bool quick;
+    const char *key;
+    const char *where;
+    uint64_t sample_rows;
+
     const char *report_path;
     bool quiet;
 };

@@ -105,25 +105,34 @@ static bool find_inputs(struct load *load, struct error *error)
 bool setup_read_command(struct load *load, struct error *error)
 {
     const struct settings *settings = load->settings;
+    bool skips_inputs = load->purpose == PURPOSE_CHECK && settings->connection_only;
 
-    if (!settings->table || settings->inputs.count == 0)
+    if (!settings->table || (settings->inputs.count == 0 && !skips_inputs))
         return error_set(error, ERROR_USAGE, "name a table and at least one input (see --help)");
     return table_name_parse(settings->table, &load->name, error) &&
-           format_options_check(&settings->format, error) && find_inputs(load, error) &&
+           format_options_check(&settings->format, error) && (skips_inputs || find_inputs(load, error)) &&
            server_prepare(&load->server, load->task, &load->name, &load->stop, &load->abort, error) &&
            survey_error_path(load, error);
 }
 
-bool setup_plan(struct load *load, struct error *error)
+bool setup_describe(struct load *load, struct error *error)
 {
     struct tries tries = {.session = &load->control};
 
     while (session_try(&tries, error))
         tries.done = table_describe(load->control.connection, &load->name, &load->table, error);
-    if (!tries.done || !plan_make(&load->plan, load->settings, &load->table, &load->input_list, error))
+    if (!tries.done)
         return false;
     load->tallies = memory_zeroed(load->table.columns.count, sizeof *load->tallies);
     load->table_key = ledger_table_key(load->table.quoted);
+    return true;
+}
+
+bool setup_plan(struct load *load, struct error *error)
+{
+    if (!setup_describe(load, error) ||
+        !plan_make(&load->plan, load->settings, &load->table, &load->input_list, error))
+        return false;
     plan_announce(&load->plan, load->task, &load->table);
     return true;
 }

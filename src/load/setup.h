@@ -10,6 +10,9 @@ void setup_free(struct load *load);
 /* Reads the command: its table, its inputs and its options. Needs no server. */
 bool setup_read_command(struct load *load, struct error *error);
 
+/* Asks the server what the table is like. */
+bool setup_describe(struct load *load, struct error *error);
+
 /* Describes the table and makes the plan. */
 bool setup_plan(struct load *load, struct error *error);
 

@@ -44,7 +44,15 @@ struct load_input {
     bool settled;          /* needs no other pass */
 };
 
+/* check and verify read their inputs as a load does, but send nothing and keep no ledger. */
+enum purpose {
+    PURPOSE_LOAD,
+    PURPOSE_CHECK,
+    PURPOSE_VERIFY,
+};
+
 struct load {
+    enum purpose purpose;
     struct task *task;
     const struct settings *settings;
     double started;
@@ -104,7 +112,12 @@ static inline bool load_is_stopping(const struct load *load)
 
 static inline bool load_has_ledger(const struct load *load)
 {
-    return !load->settings->no_ledger;
+    return load->purpose == PURPOSE_LOAD && !load->settings->no_ledger;
+}
+
+static inline bool load_has_error_files(const struct load *load)
+{
+    return load->purpose == PURPOSE_LOAD || (load->purpose == PURPOSE_CHECK && load->settings->error_path);
 }
 
 void ranges_add(struct ranges *ranges, const struct ledger_range *range);

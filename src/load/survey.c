@@ -23,7 +23,7 @@ bool survey_error_path(struct load *load, struct error *error)
 {
     const char *path = load->settings->error_path;
 
-    if (!path)
+    if (!path || !load_has_error_files(load))
         return true;
     load->error_path_is_folder = load->input_list.count > 1 || load->settings->shard_count > 1 ||
                                  is_folder(path) || path[strlen(path) - 1] == '/';
@@ -70,10 +70,12 @@ static void prepare_error_file(const struct load *load, struct load_input *input
     char *path = error_path_of(load, input->input);
     char *size = memory_printf("%" PRIu64, input->end);
 
-    /* Without a ledger, equal inputs may stand in one command, and only their paths differ. */
+    /* Without a ledger, equal inputs may stand in one command, and only their paths differ. A check
+     * must not take a load's file, which also holds what the server refused. */
     struct digest owner = digest_of_texts(settings->connection.server, load->table.database,
                                           load->table.quoted, settings->load_id, input->head.hex, size,
-                                          load_has_ledger(load) ? "" : input->input->path, NULL);
+                                          load_has_ledger(load) ? "" : input->input->path,
+                                          load->purpose == PURPOSE_CHECK ? "check" : NULL, NULL);
     input->error_file =
         error_file_new(path, owner, input->input->name, format_summary(input->format)->header);
     free(size);
@@ -190,7 +192,10 @@ bool survey_input(struct load *load, struct load_input *input, struct source *so
 
     struct bulk_request bulk = load_bulk_request(load, input);
     announce_format(load, input);
-    prepare_error_file(load, input);
+    if (load->purpose == PURPOSE_VERIFY)
+        return true;
+    if (load_has_error_files(load))
+        prepare_error_file(load, input);
     return plan_check_columns(load->settings, &load->table, &bulk, error) &&
-           try_first_rows(load, input, window, error);
+           (load->purpose == PURPOSE_CHECK || try_first_rows(load, input, window, error));
 }

@@ -1,5 +1,6 @@
 #include "load/worker.h"
 
+#include "base/memory.h"
 #include "load/proof.h"
 #include "load/transaction.h"
 #include "load/walk.h"
@@ -7,6 +8,16 @@
 /* A refused run of rows is tried again in this many parts. With four, finding one bad row sends a batch's
  * bytes 2.3 times in all, in as many transactions as halving would need to send them 3 times. */
 #define PARTS 4
+
+struct worker {
+    struct load *load;
+    struct session *session;
+    struct transaction *transaction;
+    struct batch batch;
+    struct cursor cursor;          /* everything before it is committed */
+    struct ledger_state committed; /* empty, unless this batch gave cause to read the ledger */
+    bool ledger_is_stale;
+};
 
 static bool is_at_end(const struct worker *worker)
 {
@@ -146,28 +157,38 @@ static void share_control_connection(struct worker *worker, bool giving_back)
     pthread_mutex_unlock(&load->control_lock);
 }
 
-void *worker_run(void *argument)
+static void *open_worker(struct load *load, unsigned index, void *context)
 {
-    struct worker *worker = argument;
-    struct load *load = worker->load;
-    struct error error;
+    struct worker *worker = memory_zeroed(1, sizeof *worker);
 
-    placement_bind(worker->placement, worker->index);
-    worker->session = &load->workers[worker->index];
+    (void)context;
+    worker->load = load;
+    worker->session = &load->workers[index];
     worker->transaction = transaction_new(load, worker->session);
-    while (queue_take(&load->queue, &worker->batch)) {
-        share_control_connection(worker, false);
-        worker->cursor = batch_start(&worker->batch);
-        if (load_rows(worker, UINT64_MAX, &error))
-            load->bytes_done += worker->batch.stored_bytes;
-        else
-            load_fail(load, &error);
-        ledger_state_free(&worker->committed);
-        queue_done(&load->queue, &worker->batch);
-        load_release_batch(load, &worker->batch);
-    }
+    return worker;
+}
+
+static bool load_batch(void *own, const struct batch *batch, struct error *error)
+{
+    struct worker *worker = own;
+
+    share_control_connection(worker, false);
+    worker->batch = *batch;
+    worker->cursor = batch_start(batch);
+
+    bool loaded = load_rows(worker, UINT64_MAX, error);
+    ledger_state_free(&worker->committed);
+    return loaded;
+}
+
+static void close_worker(void *own)
+{
+    struct worker *worker = own;
+
     share_control_connection(worker, true);
     session_close(worker->session);
     transaction_free(worker->transaction);
-    return NULL;
+    free(worker);
 }
+
+const struct consumer worker_consumer = {open_worker, load_batch, close_worker, NULL};
