@@ -13,7 +13,6 @@ struct format_options {
     const char *field_terminator; /* with bcp's escapes, or as 0x and hex digits */
     const char *row_terminator;
     const char *quote;
-    bool no_quote;
     const char *encoding;
     const char *decimal_point;
     const char *date_format;
@@ -26,6 +25,7 @@ struct format_options {
     const char *null_text;
     const char *columns;
     const char *modified_by;
+    bool no_quote;
     bool round;
     uint64_t record_limit;
 };

@@ -140,7 +140,8 @@ static char *sign(const struct delimited *format)
     sign_bytes(&out, "t", symbol_slice(&dialect->delimiter));
     sign_bytes(&out, "r", symbol_slice(&dialect->line_feed));
     sign_bytes(&out, "quote", symbol_slice(&dialect->quote));
-    sign_text(&out, "point", (char[]){values->decimal_point == '.' ? '\0' : values->decimal_point, '\0'});
+    if (values->decimal_point != '.')
+        sign_text(&out, "point", (char[]){values->decimal_point, '\0'});
     sign_text(&out, "date", values->date_format);
     sign_text(&out, "time", values->time_format);
     sign_text(&out, "timestamp", values->timestamp_format);
