@@ -186,19 +186,19 @@ static void *open_and_close(void *options)
 
 TEST_BOTH(login, threads_keep_their_own_settings)
 {
-    struct connection_options options[THREADS];
     pthread_t threads[THREADS];
 
     fixture_start(transport, FLAGS("--certificate-expired"));
-    for (size_t i = 0; i < THREADS; i++) {
-        options[i] = fixture.options;
-        options[i].trust_server_certificate = i % 2;
-        cr_assert_eq(pthread_create(&threads[i], NULL, open_and_close, &options[i]), 0);
-    }
+    struct connection_options trusting = fixture.options;
+
+    trusting.trust_server_certificate = true;
+    for (size_t i = 0; i < THREADS; i++)
+        cr_assert_eq(pthread_create(&threads[i], NULL, open_and_close, i % 2 ? &trusting : &fixture.options),
+                     0);
     for (size_t i = 0; i < THREADS; i++) {
         void *opened;
 
         pthread_join(threads[i], &opened);
-        cr_assert_eq(opened != NULL, options[i].trust_server_certificate);
+        cr_assert_eq(opened, i % 2 ? &trusting : NULL);
     }
 }

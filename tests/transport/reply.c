@@ -2,7 +2,7 @@
  * in packets of every size, so that a token is cut at every byte. */
 #include <criterion/criterion.h>
 
-#include "transport/direct/reply.h"
+#include "transport/direct/direct.h"
 #include "value/collation.h"
 
 #define DONE "FD 0000 0000 0000000000000000 "
@@ -177,6 +177,27 @@ Test(reply, error_outlives_a_cut_after_it)
     cr_assert(failure.kind == ERROR_SERVER && failure.number == 50000 && !reply.usable);
     cr_assert_not(read_in_packets(DONE DONE, 13, false));
     cr_assert_eq(failure.kind, ERROR_CONNECTION);
+}
+
+static bool fail_to_send(void *context, struct slice packet, bool more, struct error *error)
+{
+    (void)context, (void)packet, (void)more;
+    return error_set(error, ERROR_CONNECTION, "reset");
+}
+
+Test(reply, link_that_breaks_under_a_write_gives_the_servers_reason)
+{
+    static struct direct direct = {.packets = {.stream = {fail_to_send, give_one_byte, NULL}, .size = 16}};
+    const struct slice rows = slice_of("more than one packet");
+
+    packet_begin(&direct.packets, PACKET_BULK_LOAD);
+    cr_assert_not(direct_bulk_write(&direct.connection, rows, &failure));
+    cr_assert_str_eq(failure.message, "reset");
+
+    read_in_packets(ERROR_50000("10") DONE, 100, true);
+    delivered = 0;
+    cr_assert_not(direct_bulk_write(&direct.connection, rows, &failure));
+    cr_assert(failure.kind == ERROR_SERVER && failure.number == 50000 && direct.connection.broken);
 }
 
 Test(reply, half_a_surrogate_pair_does_not_lose_a_message)

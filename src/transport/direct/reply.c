@@ -88,7 +88,7 @@ static bool widen_decimal(const struct column *column, struct cell *cell, struct
     return true;
 }
 
-static bool read_cells(struct parser *parser, struct fields *fields, const uint8_t *null_bits)
+static bool read_cells(struct parser *parser, struct fields *fields, struct slice null_bits)
 {
     const struct columns *columns = &parser->result.columns;
     struct reply *reply = parser->reply;
@@ -100,7 +100,7 @@ static bool read_cells(struct parser *parser, struct fields *fields, const uint8
         struct cell *cell = &parser->cells[i];
 
         parser->spills[i].size = 0;
-        if (null_bits && (null_bits[i / 8] >> (i % 8) & 1)) {
+        if (null_bits.size > 0 && (null_bits.data[i / 8] >> (i % 8) & 1)) {
             *cell = (struct cell){.null = true};
         } else if (!wire_read_cell(layout, &fields->rest, cell, &parser->spills[i])) {
             fields->ran_out = true;
@@ -115,14 +115,14 @@ static bool read_cells(struct parser *parser, struct fields *fields, const uint8
 
 static bool read_row(struct parser *parser, struct fields *fields)
 {
-    return read_cells(parser, fields, NULL);
+    return read_cells(parser, fields, (struct slice){0});
 }
 
 static bool read_sparse_row(struct parser *parser, struct fields *fields)
 {
     struct slice null_bits = fields_take(fields, (parser->result.columns.count + 7) / 8);
 
-    return !fields->ran_out && read_cells(parser, fields, null_bits.data);
+    return !fields->ran_out && read_cells(parser, fields, null_bits);
 }
 
 static bool take_done(struct parser *parser, struct fields *fields, bool may_count)
