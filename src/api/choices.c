@@ -170,6 +170,7 @@ bool choices_set(struct choices *choices, const char *name, const char *value, s
     }
     erase(choices->given[index]);
     choices->given[index] = copy;
+    choices->inherited[index] = false;
     return true;
 }
 
@@ -178,6 +179,35 @@ bool choices_is_set(const struct choices *choices, const char *name)
     size_t index = index_of(name);
 
     return index < option_count && choices->given[index];
+}
+
+bool choices_is_chosen(const struct choices *choices, const char *name)
+{
+    return choices_is_set(choices, name) && !choices->inherited[index_of(name)];
+}
+
+const struct option_entry *choices_find_option(const char *name)
+{
+    size_t index = index_of(name);
+
+    return index < option_count ? &option_table[index] : NULL;
+}
+
+void choices_overlay(struct choices *choices, const struct choices *from)
+{
+    struct error unused; /* each value has been accepted once */
+
+    for (size_t i = 0; i < option_count; i++) {
+        const struct option_entry *option = &option_table[i];
+        const struct words *list = (const void *)((const char *)&from->settings + option->offset);
+
+        if (option->kind == OPTION_LIST) {
+            for (size_t item = 0; item < list->count; item++)
+                choices_set(choices, option->shown.name, list->items[item], &unused);
+        } else if (from->given[i] && !from->inherited[i]) {
+            choices_set(choices, option->shown.name, from->given[i], &unused);
+        }
+    }
 }
 
 void choices_add_operand(struct choices *choices, const char *operand)
@@ -195,6 +225,7 @@ void choices_init(struct choices *choices)
     *choices = (struct choices){
         .settings = {.expected_rows = SETTINGS_UNSET},
         .given = memory_zeroed(option_count, sizeof *choices->given),
+        .inherited = memory_zeroed(option_count, sizeof *choices->inherited),
     };
     for (size_t i = 0; i < option_count; i++) {
         const struct option_entry *option = &option_table[i];
@@ -203,7 +234,7 @@ void choices_init(struct choices *choices)
         if (option->preset)
             store(choices, option, option->preset, &unused);
         if (inherited && *inherited)
-            choices_set(choices, option->shown.name, inherited, &unused);
+            choices->inherited[i] = choices_set(choices, option->shown.name, inherited, &unused);
     }
 }
 
@@ -215,6 +246,7 @@ void choices_free(struct choices *choices)
             words_free(place_of(choices, &option_table[i]));
     }
     free(choices->given);
+    free(choices->inherited);
     free((char *)choices->settings.table);
     words_free(&choices->settings.inputs);
 }

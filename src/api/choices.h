@@ -7,7 +7,8 @@
 /* Settings, and the strings that they point to. */
 struct choices {
     struct settings settings;
-    char **given; /* for each option, its last value or NULL */
+    char **given;    /* for each option, its last value or NULL */
+    bool *inherited; /* whether that came from the environment */
 };
 
 void choices_init(struct choices *choices);
@@ -15,6 +16,13 @@ void choices_free(struct choices *choices);
 
 bool choices_set(struct choices *choices, const char *name, const char *value, struct error *error);
 bool choices_is_set(const struct choices *choices, const char *name);
+bool choices_is_chosen(const struct choices *choices, const char *name); /* set, and not just inherited */
 void choices_add_operand(struct choices *choices, const char *operand);
+
+/* Sets every option that is chosen in `from`. Operands are not copied. */
+void choices_overlay(struct choices *choices, const struct choices *from);
+
+/* NULL if there is none of that name. */
+const struct option_entry *choices_find_option(const char *name);
 
 #endif

@@ -3,16 +3,21 @@
 
 #include "api/choices.h"
 #include "api/report_file.h"
+#include "api/run/data_factory.h"
+#include "api/run/run.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "load/commands.h"
+
+static command_function run_command;
 
 static const struct command {
     struct parbcp_command shown;
     command_function *run;
 } commands[] = {
     {{"load", "TABLE INPUT...", "Load files, folders, globs or pipes (- is standard input)"}, load_command},
+    {{"run", "[JOB.json]", "Load many tables; without a file, be a Data Factory activity"}, run_command},
     {{"status", "[TABLE]", "Show what the ledger knows, of loads on any machine"}, status_command},
     {{"forget", "TABLE [INPUT...]", "Drop ledger entries; touches no rows"}, forget_command},
 };
@@ -107,6 +112,16 @@ static enum parbcp_status dispatch(struct task *task, const char *name, struct e
     return PARBCP_USAGE;
 }
 
+static enum parbcp_status load_table(struct task *task, struct error *error)
+{
+    return dispatch(task, "load", error);
+}
+
+static enum parbcp_status run_command(struct task *task, struct error *error)
+{
+    return run_tables(task, load_table, error);
+}
+
 static void keep_outcome(struct parbcp_job *job, struct task *task, enum parbcp_status status, double seconds,
                          const struct error *error)
 {
@@ -125,28 +140,54 @@ static void keep_outcome(struct parbcp_job *job, struct task *task, enum parbcp_
     buffer_text(&job->summary);
 }
 
-enum parbcp_status parbcp_run(struct parbcp_job *job, const char *command)
+/* A report that cannot be written fails a command that had gone well. */
+static enum parbcp_status fail_late(struct parbcp_job *job, enum parbcp_status status,
+                                    const struct error *error)
 {
-    const char *report_path = job->choices.settings.report_path;
+    if (job->error.size > 0)
+        return status;
+    keep_error(job, error->message);
+    return PARBCP_FAILED;
+}
+
+/* Unless `understood`, `error` says why not, and is the outcome. */
+static enum parbcp_status perform(struct parbcp_job *job, const char *command,
+                                  const struct manifest *manifest, bool understood, struct error *error)
+{
+    const struct settings *settings = manifest ? &manifest->shared.settings : &job->choices.settings;
+    const char *report_path = settings->report_path;
     double started = clock_seconds();
-    struct error error = {0};
     struct task task = {
-        .settings = &job->choices.settings,
+        .settings = settings,
+        .manifest = manifest,
         .cancel = &job->cancel,
         .observer = job->observer,
         .observer_lock = PTHREAD_MUTEX_INITIALIZER,
         .report = json_pack("{s:o}", "command", json_text(command)),
     };
-    bool may_run = !report_path || report_file_check(report_path, &error);
-    enum parbcp_status status = may_run ? dispatch(&task, command, &error) : PARBCP_USAGE;
+    bool may_report = !report_path || report_file_check(report_path, error);
+    enum parbcp_status status = understood && may_report ? dispatch(&task, command, error) : PARBCP_USAGE;
 
-    keep_outcome(job, &task, status, clock_seconds() - started, &error);
+    keep_outcome(job, &task, status, clock_seconds() - started, error);
     json_decref(task.report);
-    if (may_run && report_path && !report_file_write(report_path, parbcp_report(job), &error) &&
-        job->error.size == 0) {
-        keep_error(job, error.message);
-        return PARBCP_FAILED;
-    }
+    if (may_report && report_path && !report_file_write(report_path, parbcp_report(job), error))
+        status = fail_late(job, status, error);
+    return status;
+}
+
+enum parbcp_status parbcp_run(struct parbcp_job *job, const char *command)
+{
+    struct error error = {0};
+    struct manifest manifest;
+
+    if (strcmp(command, "run") != 0)
+        return perform(job, command, NULL, true, &error);
+
+    bool understood = manifest_read(&manifest, &job->choices, &error);
+    enum parbcp_status status = perform(job, command, &manifest, understood, &error);
+    if (manifest.is_activity && !data_factory_write(parbcp_report(job), status, parbcp_error(job), &error))
+        status = fail_late(job, status, &error);
+    manifest_free(&manifest);
     return status;
 }
 

@@ -10,6 +10,7 @@
 
 struct task {
     const struct settings *settings;
+    const struct manifest *manifest; /* for the run command */
     const struct cancel *cancel;
     struct parbcp_observer observer;
     pthread_mutex_t observer_lock;
