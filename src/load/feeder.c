@@ -96,7 +96,8 @@ static bool feed_records(struct feeder *feeder, struct walk *walk, struct error 
     }
     if (!feed_up_to(feeder, walk, UINT64_MAX, error) || !input_check_unchanged(input->input, error))
         return false;
-    input->end = walk_offset(walk);
+    if (!input->sized)
+        input->end = walk_offset(walk);
     return true;
 }
 

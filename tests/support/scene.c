@@ -86,6 +86,13 @@ static const char *transport(void)
     return name ? name : "direct";
 }
 
+static const char *program(void)
+{
+    const char *path = getenv("PARBCP_TEST_PROGRAM");
+
+    return path ? path : BUILD_FOLDER "/parbcp";
+}
+
 bool scene_uses_freetds(void)
 {
     return strcmp(transport(), "freetds") == 0;
@@ -199,7 +206,7 @@ struct started scene_start_words(int input, const char *const *words)
 
     /* In front, so that the test's own words can override them. */
     const char *const common[] = {
-        scene_text("%s/parbcp", BUILD_FOLDER),
+        program(),
         scene_text("--server=%s", address()),
         scene_text("--database=%s", scene_server.database),
         scene_text("--user=%s", scene_server.user),

@@ -1,5 +1,6 @@
 /* What an end-to-end test works with: a server, tables on it, a folder, and the parbcp program run there over
- * the transport that PARBCP_TEST_TRANSPORT names. Everything returned lasts until scene_close.
+ * the transport that PARBCP_TEST_TRANSPORT names. PARBCP_TEST_PROGRAM names another
+ * build of the program. Everything returned lasts until scene_close.
  *
  *     SCENE_SUITE(resume);
  *     Test(resume, ...) { const char *table = scene_table("id int"); ... scene_run("load", table, "a.dat") }
