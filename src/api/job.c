@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "load/commands.h"
+#include "verify/commands.h"
 
 static command_function run_command;
 
@@ -18,6 +19,7 @@ static const struct command {
 } commands[] = {
     {{"load", "TABLE INPUT...", "Load files, folders, globs or pipes (- is standard input)"}, load_command},
     {{"run", "[JOB.json]", "Load many tables; without a file, be a Data Factory activity"}, run_command},
+    {{"check", "TABLE INPUT...", "Connect, plan and convert every row; change nothing"}, check_command},
     {{"status", "[TABLE]", "Show what the ledger knows, of loads on any machine"}, status_command},
     {{"forget", "TABLE [INPUT...]", "Drop ledger entries; touches no rows"}, forget_command},
 };

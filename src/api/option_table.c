@@ -10,6 +10,7 @@ static const char reading[] = "Reading the inputs";
 static const char rejects[] = "Rows that do not fit";
 static const char loading[] = "Loading";
 static const char resuming[] = "Resuming";
+static const char proving[] = "Checking and verifying";
 static const char output[] = "Output";
 
 const struct option_entry option_table[] = {
@@ -184,6 +185,11 @@ const struct option_entry option_table[] = {
     {{"no-ledger", 0, NULL, resuming, "Create nothing in the database; the load cannot resume"},
      OPTION_FLAG,
      .offset = AT(no_ledger)},
+
+    {{"connection-only", 0, NULL, proving,
+      "check: test the login, its permissions and the plan; read no input"},
+     OPTION_FLAG,
+     .offset = AT(connection_only)},
 
     {{"report", 0, "FILE", output, "Write the outcome as JSON, on failure too"},
      OPTION_TEXT,

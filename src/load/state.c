@@ -22,6 +22,14 @@ void ranges_add(struct ranges *ranges, const struct ledger_range *range)
     ranges->items[ranges->count++] = *range;
 }
 
+void load_add_tallies(struct load *load, const struct column_tally *tallies)
+{
+    for (size_t i = 0; i < load->table.columns.count; i++) {
+        load->tallies[i].rounded += tallies[i].rounded;
+        load->tallies[i].damaged += tallies[i].damaged;
+    }
+}
+
 bool load_keep_rejects(struct load *load, struct load_input *input, const json_t *rejects,
                        struct slice records, struct error *error)
 {

@@ -122,6 +122,9 @@ static inline bool load_has_error_files(const struct load *load)
 
 void ranges_add(struct ranges *ranges, const struct ledger_range *range);
 
+/* Adds one tally for each column to the load's. Needs the load's lock. */
+void load_add_tallies(struct load *load, const struct column_tally *tallies);
+
 /* Puts committed rejects into the input's error file, and shows the load's first few. */
 bool load_keep_rejects(struct load *load, struct load_input *input, const json_t *rejects,
                        struct slice records, struct error *error);

@@ -84,6 +84,12 @@ static void summarize_inputs(const struct load *load)
                        listed - MOST_INPUTS_LISTED);
 }
 
+void summary_write_findings(const struct load *load)
+{
+    summarize_inputs(load);
+    summarize_tallies(load);
+}
+
 static void summarize_lines(const struct load *load, const struct load_input *input, struct ranges *ranges,
                             const char *state)
 {

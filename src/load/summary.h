@@ -7,4 +7,7 @@
 /* `started` says whether any pass began. */
 void summary_write(struct load *load, bool started);
 
+/* The part of it that check shares: where the error files are, and which values were rounded or damaged. */
+void summary_write_findings(const struct load *load);
+
 #endif

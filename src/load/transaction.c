@@ -298,10 +298,8 @@ bool transaction_account(struct transaction *transaction, const struct batch *ba
 
     pthread_mutex_lock(&load->lock);
     ranges_add(&input->added, range);
-    for (size_t i = 0; own && i < load->table.columns.count; i++) {
-        load->tallies[i].rounded += transaction->sink.tallies[i].rounded;
-        load->tallies[i].damaged += transaction->sink.tallies[i].damaged;
-    }
+    if (own)
+        load_add_tallies(load, transaction->sink.tallies);
     pthread_mutex_unlock(&load->lock);
     if (own) {
         clear_tallies(transaction);

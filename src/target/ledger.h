@@ -77,6 +77,9 @@ bool ledger_exists(struct connection *connection, const struct ledger *ledger, b
 /* Makes the ledger if it is not there. Missing permissions are ERROR_USAGE, with the statements for a DBA. */
 bool ledger_require(struct connection *connection, const struct ledger *ledger, struct error *error);
 
+/* Fails as ledger_require would, as far as the catalog can tell, but makes nothing. */
+bool ledger_check_rights(struct connection *connection, const struct ledger *ledger, struct error *error);
+
 /* Replaces the contents of `state`. Sees every commit that has begun to write its entry. */
 bool ledger_read(struct connection *connection, const struct ledger *ledger, struct digest table_key,
                  struct ledger_state *state, struct error *error);

@@ -146,6 +146,26 @@ bool ledger_require(struct connection *connection, const struct ledger *ledger, 
                             : refuse_for_rights(ledger, NULL, error);
 }
 
+bool ledger_check_rights(struct connection *connection, const struct ledger *ledger, struct error *error)
+{
+    struct answer answer = {0};
+    struct rights rights;
+
+    if (!read_rights(connection, ledger, &rights, error))
+        return false;
+    if (rights.exists)
+        return ledger_require(connection, ledger, error);
+
+    bool asked = query_run(connection, &answer, error,
+                           "SELECT HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE TABLE')");
+    bool denied = strcmp(answer_text(&answer, 0, 0), "0") == 0;
+    answer_free(&answer);
+    if (denied)
+        return refuse_for_rights(ledger, &(struct error){.message = "this login may not create tables"},
+                                 error);
+    return asked;
+}
+
 void ledger_append_insert(struct buffer *sql, const struct ledger *ledger)
 {
     query_append(sql,
