@@ -4,6 +4,7 @@
 #include <libxml/parser.h>
 
 #define LONGEST_SPECIFIER 8192
+#define LONGEST_EXTENSION 4
 #define MOST_DIGITS 18
 
 static bool read_number(struct slice text, uint64_t *number)
@@ -29,15 +30,24 @@ static struct slice take_ending(struct slice *text)
     return ending;
 }
 
-/* Such as t.del.001.lob, or from older versions t.del.001. */
-static bool is_db2_name(struct slice name)
+static bool has_letter(struct slice text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (isalpha(text.data[i]))
+            return true;
+    return false;
+}
+
+/* A name with an extension, such as t.del.001.lob, or as older versions write them, t.del.001. */
+static bool is_file_name(struct slice name)
 {
     struct slice ending = take_ending(&name);
     uint64_t sequence;
 
-    return slice_equals(ending, slice_of("lob")) || slice_equals(ending, slice_of("LOB")) ||
-           (ending.size == 3 && ending.data[0] == '0' && read_number(ending, &sequence) && name.size > 0 &&
-            !isdigit(name.data[name.size - 1]));
+    if (read_number(ending, &sequence))
+        return ending.size == 3 && ending.data[0] == '0' && has_letter(name);
+    return ending.size > 0 && ending.size <= LONGEST_EXTENSION && isalpha(ending.data[0]) &&
+           !memchr(ending.data, '/', ending.size) && !memchr(ending.data, ' ', ending.size);
 }
 
 static bool read_location(struct specifier *specifier, struct slice text, bool any_name)
@@ -49,7 +59,7 @@ static bool read_location(struct specifier *specifier, struct slice text, bool a
     specifier->null = slice_equals(size, slice_of("-1"));
     if ((!specifier->null && !read_number(size, &specifier->size)) ||
         !read_number(offset, &specifier->offset) || memmem(text.data, text.size, "://", strlen("://")) ||
-        !(any_name || is_db2_name(text)))
+        !(any_name || is_file_name(text)))
         return false;
     buffer_append(&specifier->name, text.data, text.size);
     return true;

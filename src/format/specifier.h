@@ -23,7 +23,7 @@ static inline bool specifier_may_end_with(uint8_t byte)
     return byte == '/' || byte == '>';
 }
 
-/* Unless `any_name`, a LOB's file must be named as Db2 names them, since "v1.2.3/" may well be text. */
+/* Unless `any_name`, a LOB's file must have a name with an extension, since "v1.2.3/" may well be text. */
 bool specifier_read(struct specifier *specifier, struct slice text, bool any_name);
 
 #endif

@@ -70,6 +70,15 @@ Test(lobs, a_specifier_is_never_loaded_as_text)
                    "--lob-dir");
 }
 
+Test(lobs, a_specifier_is_known_whatever_its_file_is_called)
+{
+    const char lines[] = "1|side.dat.0.5/\n2|tab1.001.0.5/\n";
+
+    expect_rejects(SAMPLE(CLOB, lines), "", BYTES(lines), "--lob-dir");
+    write_file("lobs/v1", BYTES("oakhazel"));
+    expect_rows(SAMPLE(CLOB, "1|v1.3.5/\n", IN_FOLDER), "1,hazel;");
+}
+
 Test(lobs, nothing_outside_the_folder_is_read)
 {
     write_file("other.lob", BYTES("other"));

@@ -66,6 +66,7 @@ Test(quotes, are_syntax_when_the_fields_only_fit_that_way)
 Test(quotes, on_some_values_only_are_ambiguous_in_the_head)
 {
     expect_error(SAMPLE(PAIR, "1|ash\n2|\"yew\"\n3|elm\n"), ERROR_USAGE, "line 2 has a value in quotes");
+    expect_error(SAMPLE(PAIR, "1|ash\n2|\"up\n3|down\"\n"), ERROR_USAGE, "line 2 has a value in quotes");
     expect_error(SAMPLE(PAIR, "1|007\n2|\"yew\"\n"), ERROR_USAGE, "--no-quote");
 }
 

@@ -8,6 +8,8 @@ Test(records, line_ends_may_be_mixed_or_missing_at_the_end)
     expect_rows(SAMPLE(PAIR, "1|ash\r\n2|yew\n"), TWO);
     expect_rows(SAMPLE(PAIR, "1|ash\r\n2|yew"), TWO);
     expect_rows(SAMPLE(PAIR, "1|ash\r2|yew\r"), TWO);
+    expect_rows(SAMPLE(PAIR, "1|ash\r\r\n2|yew\r\r\n"), TWO);
+    expect_rows(SAMPLE(PAIR, "name,id\r\r\n\"ash\",1\r\r\n\"yew\",2\r\r\n"), TWO);
     expect_rows(SAMPLE(PAIR, "1,ash\r2,yew\n3,elm\r\n4,oak"), TWO "3,elm;4,oak;");
     expect_rows(SAMPLE("name nvarchar(20)", "ash\ryew\r"), "ash;yew;");
     expect_rows(SAMPLE(PAIR, ""), "");
@@ -16,6 +18,7 @@ Test(records, line_ends_may_be_mixed_or_missing_at_the_end)
 Test(records, a_carriage_return_inside_a_value_is_kept)
 {
     expect_rows(SAMPLE(PAIR, "1|a\rb\n2|yew\n"), "1,a\rb;2,yew;");
+    expect_rows(SAMPLE(PAIR, "1|ash\r\r\n2|yew\r\n"), "1,ash\r;2,yew;");
 }
 
 Test(records, a_row_terminator_in_hex_is_exact)

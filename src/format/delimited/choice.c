@@ -4,7 +4,10 @@
 
 #include "base/text.h"
 
-#define GOOD_FIT 0.9 /* with less in the sample, the whole head is looked at */
+#define FIRST_SAMPLE_SIZE (4 * KIB)
+#define SAMPLE_GROWTH 16
+#define TELLING_RECORDS 10
+#define GOOD_FIT 0.9
 #define EBCDIC_NEW_LINE 0x15
 
 static const char *const usual_delimiters[] = {"|", ",", ";", "\t"};
@@ -59,6 +62,25 @@ static void try_quotings(struct head *head, struct dialect dialect, struct trial
     }
 }
 
+/* CR LF that was turned into a Windows line end once more. The blank lines that this makes must not be rows.
+ */
+static bool has_doubled_returns(const struct head *head, const struct trial *trial)
+{
+    const struct dialect *dialect = &trial->dialect;
+    struct slice mark = symbol_slice(&dialect->carriage_return);
+    struct slice rest = slice_after(head->bytes, head->start.offset);
+    struct record record;
+    size_t count = 0;
+
+    for (; record_read(dialect, rest, head->is_all, (struct pieces){0}, &record) && record.ended; count++) {
+        if (record.text_size < mark.size || !slice_starts_with(slice_after(rest, record.text_size), mark) ||
+            !slice_starts_with(slice_after(rest, record.text_size - mark.size), mark))
+            return false;
+        rest = slice_after(rest, record.bytes.size);
+    }
+    return count > 1 && dialect->piece_count > 1;
+}
+
 /* A CR alone, or EBCDIC's other line end, ends lines if the records fit better that way, or if nothing else
  * does. */
 static struct trial best_for_delimiter(struct head *head, struct dialect usual)
@@ -80,6 +102,11 @@ static struct trial best_for_delimiter(struct head *head, struct dialect usual)
     if (count > 0 && !head_has(head, &usual.line_feed) && !head->settings->values.raw_binary)
         usual = others[0];
     struct trial best = trial_run(head, &usual);
+    if (count > 0 && usual.line_ends != LINES_ANY && has_doubled_returns(head, &best)) {
+        usual.line_ends = LINES_ANY;
+        trial_free(&best);
+        best = trial_run(head, &usual);
+    }
     try_quotings(head, usual, &best);
     for (size_t i = 0; i < count && trial_fit(&best) < 1; i++) {
         keep_better(head, &others[i], &best);
@@ -221,23 +248,25 @@ static struct trial choose_checked(struct head *head, const struct dialect *star
     return trial;
 }
 
+/* Most heads are settled by their first few records. Any doubt makes the sample grow. */
 struct trial choose_trial(struct head *head, const struct dialect *start, bool delimiter_given)
 {
     struct slice whole = head->bytes;
     bool is_all = head->is_all;
-    bool sampled = whole.size - head->start.offset > TRIAL_SAMPLE_SIZE;
+    struct trial trial;
 
-    if (sampled) {
-        head->bytes.size = head->start.offset + TRIAL_SAMPLE_SIZE;
-        head->is_all = false;
+    for (size_t size = FIRST_SAMPLE_SIZE;; size *= SAMPLE_GROWTH) {
+        bool last = whole.size - head->start.offset <= size;
+
+        head->bytes.size = last ? whole.size : head->start.offset + size;
+        head->is_all = last && is_all;
+        trial = choose_checked(head, start, delimiter_given);
+        if (last || (!trial.problem && trial.records >= TELLING_RECORDS && trial_fit(&trial) >= GOOD_FIT))
+            break;
+        trial_free(&trial);
     }
-    struct trial trial = choose_checked(head, start, delimiter_given);
     head->bytes = whole;
     head->is_all = is_all;
-    if (sampled && (trial.problem || trial_fit(&trial) < GOOD_FIT)) {
-        trial_free(&trial);
-        trial = choose_checked(head, start, delimiter_given);
-    }
     if (!trial.problem)
         trial_settle_quoting(head, &trial);
     return trial;

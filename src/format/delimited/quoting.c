@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "format/delimited/trial.h"
 
+#define SAMPLE_SIZE (16 * KIB)
 #define TELLING_VALUES 20
 
 /* What the head looks like under one kind of quoting. */
@@ -17,7 +18,7 @@ struct evidence {
     size_t quoted_values;
     bool has_bare_text;
     bool has_enclosed_other; /* in a column that is not text */
-    uint64_t enclosed_line;  /* the first with a text value between quotes that were read as data, or 0 */
+    uint64_t enclosed_line;  /* the first with a text value between quotes, or 0 */
 };
 
 /* What one field has held. */
@@ -67,6 +68,8 @@ static void weigh_value(struct inquiry *inquiry, size_t field, const struct colu
     } else if (piece->quoted) {
         inquiry->seen[field] |= SEEN_QUOTED;
         evidence->quoted_values++;
+        if (is_text && evidence->enclosed_line == 0)
+            evidence->enclosed_line = line;
         evidence->with_pairs += is_text && piece->has_pairs;
         evidence->with_strays += is_text && piece->has_strays;
     } else if ((is_text || is_raw) && !(inquiry->seen[field] & SEEN_WORD)) {
@@ -136,7 +139,7 @@ static bool is_regular(const struct head *head, const struct trial *trial)
 
     dialect.quoting = QUOTES_DOUBLED;
     dialect_prepare(&dialect);
-    if (!dialect.can_count || rest.size <= TRIAL_SAMPLE_SIZE)
+    if (!dialect.can_count || rest.size <= SAMPLE_SIZE)
         return false;
     rest = slice_after(rest, dialect.scanner->count(&dialect.rules, rest, UINT64_MAX).size);
     return !record_read(&dialect, rest, head->is_all, (struct pieces){0}, &last) ||
@@ -148,7 +151,7 @@ static enum quoting decide(struct head *head, struct trial *trial, bool known_qu
     struct evidence quoted;
 
     if (is_regular(head, trial)) {
-        quoted = gather(head, trial, QUOTES_DOUBLED, trial->first_record.offset + TRIAL_SAMPLE_SIZE);
+        quoted = gather(head, trial, QUOTES_DOUBLED, trial->first_record.offset + SAMPLE_SIZE);
         if (known_quoted || (quoted.quoted_values >= TELLING_VALUES && !quoted.has_bare_text))
             return QUOTES_DOUBLED;
     }
@@ -161,6 +164,9 @@ static enum quoting decide(struct head *head, struct trial *trial, bool known_qu
     struct evidence plain = gather(head, trial, QUOTES_UNSEEN, SIZE_MAX);
     if (quoted.fitting_bytes > plain.fitting_bytes)
         return syntax;
+    /* The lines of a quoted value may each look like a record. */
+    if (plain.enclosed_line == 0 && quoted.fitting_bytes == plain.fitting_bytes)
+        plain.enclosed_line = quoted.enclosed_line;
     if (plain.enclosed_line > 0)
         trial_refuse(trial,
                      "line %" PRIu64
@@ -176,7 +182,7 @@ static void refuse_apostrophes(struct head *head, struct trial *trial)
     struct trial other = {
         .dialect = trial->dialect, .mapping = trial->mapping, .first_record = trial->first_record};
     struct symbol *quote = &other.dialect.quote;
-    size_t end = trial->first_record.offset + TRIAL_SAMPLE_SIZE;
+    size_t end = trial->first_record.offset + SAMPLE_SIZE;
 
     *quote = symbol_of(slice_of("'"), false);
     if (!symbol_encode(quote, other.dialect.encoding) || !dialect_is_sound(&other.dialect) ||

@@ -5,9 +5,6 @@
 #include "format/delimited/delimited.h"
 #include "format/delimited/splitter.h"
 
-/* Most heads are settled by this many bytes. */
-#define TRIAL_SAMPLE_SIZE (16 * KIB)
-
 /* What all trials of one head share. */
 struct head {
     const struct columns *table;
