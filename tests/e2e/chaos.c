@@ -101,7 +101,6 @@ static void try_seed(unsigned seed)
     const char *input = write_input(&random, scene_text("%u.dat", seed));
 
     scene_sql("EXEC sp_test_reset; EXEC sp_test_chaos @seed = %u, @rate = 0.04, @seconds = 0.15", seed);
-    scene_disconnect();
     for (uint64_t rounds = 1 + random_below(&random, MOST_ROUNDS_WITH_KILLS); rounds > 0; rounds--)
         run_doomed(&random, table, input);
 

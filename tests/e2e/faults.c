@@ -24,10 +24,8 @@ TestSuite(faults, .init = set_up, .fini = scene_close);
         scene_sql("EXEC sp_test_fault %s", fault);  \
     } while (0)
 
-/* Some faults close every connection, the test's own too. */
 static struct run load_with(const char *option)
 {
-    scene_disconnect();
     struct run run = scene_run("load", table, "a.dat", "-b", "100", "-j", "1", option);
 
     cr_assert_geq(scene_number("SELECT COUNT(*) FROM sys.test_faults"), 1, "no fault fired: %s", run.said);

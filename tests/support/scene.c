@@ -5,7 +5,6 @@
 
 #include "base/digest.h"
 #include "base/memory.h"
-#include "target/fault.h"
 #include "target/query.h"
 
 #define POLL_MICROSECONDS 10000
@@ -129,11 +128,7 @@ static const char *run_sql(const char *sql)
             .password = scene_server.password,
             .ca_file = scene_server.ca_file,
         };
-        /* An injected restart may not be over yet. */
-        for (int polls = 0; !(connection = connection_open(&options, &error)) &&
-                            fault_may_pass(fault_of(&error)) && polls < MOST_POLLS;
-             polls++)
-            usleep(POLL_MICROSECONDS);
+        connection = connection_open(&options, &error);
     }
     cr_assert(connection && connection_query(connection, sql, print_row, &rows, &error), "%s: %s", sql,
               error.message);
