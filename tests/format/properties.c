@@ -1,6 +1,7 @@
 /* Seeded random inputs, held to simple references. */
 #include <criterion/criterion.h>
 
+#include "base/text.h"
 #include "format/delimited/record.h"
 #include "format/reading.h"
 #include "support/random.h"
@@ -12,11 +13,10 @@
 static void append_soup(struct buffer *out, struct random *random, size_t size, uint64_t noise)
 {
     static const char *const fields[] = {
-        "",           "7",
-        "ash",        "é",
-        "\"\"",       "\"a|b\"",
-        "\"a\"\"b\"", "\"a\nb\"",
-        "\"\r\n\"",   "abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyzabcdefghijklmnopq"};
+        "",         "7",        "ash",
+        "é",        "億",       "\"億|é\"",
+        "\"\"",     "\"a|b\"",  "\"a\"\"b\"",
+        "\"a\nb\"", "\"\r\n\"", "abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyzabcdefghijklmnopq"};
     static const char *const ends[] = {"|", "|", "|", "\n", "\r\n"};
     static const char *const scraps[] = {"\"", "\r", "\n", "|", " ", "\x1A", "x", "\n\n"};
 
@@ -110,7 +110,7 @@ static bool record_is_indexed(const struct dialect *dialect, const uint8_t *base
         bool marked = marks[ends[i] / SCAN_BLOCK] >> ends[i] % SCAN_BLOCK & 1;
         bool needs_mark = pieces[i].has_pairs ||
                           (dialect->rules.mark_quotes && memchr(text.data, '"', text.size)) ||
-                          (dialect->rules.mark_high_bytes && memchr(text.data, 0xC3, text.size));
+                          (dialect->rules.mark_high_bytes && !text_is_ascii(text));
         bool end_mark_dropped = text.size == 0 && text.data[0] == '\x1A';
 
         if (marked != needs_mark ||
@@ -206,8 +206,9 @@ static void append_value(struct buffer *input, struct buffer *rows, struct rando
     buffer_append_text(input, quoted ? "\"" : "");
 }
 
-Test(properties, utf16_reads_like_utf8)
+Test(properties, other_encodings_read_like_utf8)
 {
+    static const char *const names[] = {"UTF-16LE", "UTF-16BE", "UTF-32LE", "GB18030"};
     struct random random = random_seeded(6);
 
     for (int round = 0; round < 200; round++) {
@@ -215,9 +216,11 @@ Test(properties, utf16_reads_like_utf8)
         struct buffer wide = {0};
         struct encoding encoding;
         struct error error;
-        const char *name = round % 2 ? "UTF-16LE" : "UTF-16BE";
-        struct format_options options = {
-            .field_terminator = "|", .quote = round % 3 ? "\"" : NULL, .no_quote = round % 3 == 0};
+        const char *name = PICK(&random, names);
+        struct format_options options = {.field_terminator = "|",
+                                         .row_terminator = "\\n",
+                                         .quote = round % 3 ? "\"" : NULL,
+                                         .no_quote = round % 3 == 0};
 
         append_soup(&narrow, &random, 400, random_below(&random, 10));
         cr_assert(encoding_find(&encoding, name, &error) &&

@@ -118,10 +118,15 @@ static bool is_plain_byte(const struct dialect *dialect, const struct symbol *sy
 }
 
 /* In a double-byte page, a delimiter's first byte may be half of a character; later ones follow from it. */
+static bool delimiter_may_hide(const struct dialect *dialect)
+{
+    return !encoding_stands_alone(dialect->encoding, dialect->delimiter.bytes[0]);
+}
+
 static bool is_plain_delimiter(const struct dialect *dialect)
 {
     return dialect->delimiter.size <= SCAN_LONGEST_DELIMITER &&
-           encoding_stands_alone(dialect->encoding, dialect->delimiter.bytes[0]);
+           (!delimiter_may_hide(dialect) || dialect->encoding->form == ENCODING_LEAD_BYTES);
 }
 
 static void prepare_needles(struct dialect *dialect)
@@ -166,6 +171,7 @@ void dialect_prepare(struct dialect *dialect)
     dialect->rules = (struct scan_rules){
         .delimiter_size = delimiter->size,
         .wide = wide,
+        .has_lead_bytes = encoding->form == ENCODING_LEAD_BYTES && delimiter_may_hide(dialect),
         .big_endian = low > 0,
         .quote = dialect->quote.bytes[low],
         .carriage_return = dialect->carriage_return.bytes[low],

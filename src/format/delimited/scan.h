@@ -20,6 +20,7 @@ struct scan_rules {
     uint8_t delimiter_size;
     bool wide; /* UTF-16, where each byte here stands for a character of two */
     bool big_endian;
+    bool has_lead_bytes; /* a delimiter after a high byte may be half a character, which is not regular */
     uint8_t quote;
     uint8_t carriage_return;
     uint8_t line_feed;

@@ -31,6 +31,7 @@ struct scan_carry {
     uint64_t covered;       /* by the rest of a long delimiter, in as many bits */
     uint64_t delimiter_end; /* the last of those */
     uint64_t closing;
+    uint64_t high;
     uint64_t inside; /* all bits */
 };
 
@@ -128,6 +129,8 @@ SCAN_INLINE struct scan_masks scan_block(struct scan_primitives with, const stru
     else
         last_bytes |= delimiters;
     uint64_t ends = delimiters | line_ends;
+    if (__builtin_expect(rules->has_lead_bytes, 0))
+        faults |= delimiters & scan_following(mode, with.high(block), &carry->high) & valid;
     if (!mode.quoted) {
         valid = scan_before_fault(valid, faults);
         return (struct scan_masks){
@@ -142,7 +145,7 @@ SCAN_INLINE struct scan_masks scan_block(struct scan_primitives with, const stru
     uint64_t doubled = opening & after_closing & scan_all_if(rules->doubled);
 
     carry->inside = scan_all_if(inside >> SCAN_LAST_BIT);
-    faults |= ((opening & ~field_starts) | (after_closing & ~ends)) & ~doubled & valid;
+    faults = (faults & ~inside) | (((opening & ~field_starts) | (after_closing & ~ends)) & ~doubled & valid);
     valid = scan_before_fault(valid, faults);
     return (struct scan_masks){
         .field_ends = ends & ~inside & valid,
@@ -208,8 +211,11 @@ SCAN_INLINE struct scan_count scan_count(struct scan_primitives with, struct sca
     uint64_t inner = 0;
     bool stop = false;
 
-    if (!mode.quoted && !mode.wide)
-        rules.delimiter_size = 1; /* record ends do not depend on it */
+    /* Without quotes, record ends do not depend on the delimiters. */
+    if (!mode.quoted && !mode.wide) {
+        rules.delimiter_size = 1;
+        rules.has_lead_bytes = false;
+    }
     size_t size = scan_reach(&rules, bytes);
 
     for (size_t base = 0; base < size && !stop;) {
