@@ -9,6 +9,7 @@ static const char connecting[] = "Connecting";
 static const char reading[] = "Reading the inputs";
 static const char rejects[] = "Rows that do not fit";
 static const char loading[] = "Loading";
+static const char reloading[] = "Reloading and applying changes";
 static const char resuming[] = "Resuming";
 static const char proving[] = "Checking and verifying";
 static const char output[] = "Output";
@@ -138,7 +139,7 @@ const struct option_entry option_table[] = {
      .preset = "100"},
     {{"rejects-ok", 0, NULL, rejects, "Exit with 0 instead of 3"}, OPTION_FLAG, .offset = AT(rejects_ok)},
 
-    {{"connections", 'j', "N", loading, "Load over this many connections (8)"},
+    {{"connections", 'j', "N", loading, "Load over this many connections (8, or as the table allows)"},
      OPTION_NUMBER,
      AT(connections),
      1,
@@ -167,6 +168,26 @@ const struct option_entry option_table[] = {
     {{"fire-triggers", 0, NULL, loading, "Let insert triggers fire"},
      OPTION_FLAG,
      .offset = AT(fire_triggers)},
+    {{"max-rate", 0, "SIZE", loading, "Load at most this much input a second, such as 20M"},
+     OPTION_SIZE,
+     AT(max_rate),
+     KIB,
+     .most = 1024 * GIB},
+
+    {{"truncate", 0, NULL, reloading, "Leave the table holding exactly these inputs"},
+     OPTION_FLAG,
+     .offset = AT(truncate)},
+    {{"truncate-partitions", 0, "LIST", reloading,
+      "The same for some partitions, by number, such as 3 or 1,4-5"},
+     OPTION_TEXT,
+     .offset = AT(truncate_partitions)},
+    {{"upsert", 0, "KEYS", reloading,
+      "Update the rows that have these key columns' values, and insert the rest"},
+     OPTION_TEXT,
+     .offset = AT(upsert_keys)},
+    {{"delete-when", 0, "COL=VALUE", reloading, "With --upsert: a row with this value deletes its key"},
+     OPTION_TEXT,
+     .offset = AT(delete_when)},
 
     {{"retry-seconds", 0, "N", resuming, "Keep trying this long after a fault that may pass (900)"},
      OPTION_NUMBER,

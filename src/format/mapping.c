@@ -50,8 +50,7 @@ struct mapping mapping_copy(const struct mapping *mapping, const struct columns 
     return mapping_of(table, mapping->columns, mapping->field_count);
 }
 
-/* Takes a name and its comma off the list. Brackets protect commas, and ]] within them is one ]. */
-static void take_name(const char **list, struct buffer *name)
+void mapping_take_name(const char **list, struct buffer *name)
 {
     const char *at = *list + strspn(*list, " ");
 
@@ -86,7 +85,7 @@ bool mapping_read_list(struct mapping *mapping, const struct columns *table, con
     bool valid = true;
 
     while (list && valid) {
-        take_name(&list, &name);
+        mapping_take_name(&list, &name);
         bool dropped = strcmp(buffer_text(&name), "-") == 0;
         size_t column = dropped ? NO_COLUMN : column_finder_find(&finder, buffer_slice(&name));
 

@@ -23,6 +23,10 @@ struct mapping mapping_in_order(const struct columns *table, bool holds_generate
 
 struct mapping mapping_copy(const struct mapping *mapping, const struct columns *table);
 
+/* Takes a name and its comma off the list, which is NULL after the last. Brackets protect commas, and ]]
+ * within them is one ]. */
+void mapping_take_name(const char **list, struct buffer *name);
+
 /* Reads the list of --columns. */
 bool mapping_read_list(struct mapping *mapping, const struct columns *table, const char *list,
                        struct error *error);

@@ -5,7 +5,9 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "load/proof.h"
+#include "load/residence.h"
 #include "load/shard.h"
+#include "load/truncation.h"
 #include "load/walk.h"
 #include "target/ledger_write.h"
 
@@ -113,8 +115,21 @@ static bool check_pipe_is_distinct(const struct load *load, const struct load_in
     return true;
 }
 
-/* The same bytes are the same input whether they come as a file, compressed or through a pipe. Of several
- * that fit, the one of the same path is taken. */
+/* The same bytes are the same input whether they come as a file, compressed or through a pipe. */
+bool admit_entry_fits(const struct load *load, const struct load_input *input,
+                      const struct ledger_input *entry)
+{
+    return strcmp(json_text_at(entry->detail, "head"), input->head.hex) == 0 &&
+           detail_is(entry, "load_id", load->settings->load_id) &&
+           (!input->sized || entry->end == LEDGER_UNKNOWN || entry->end == input->end);
+}
+
+bool admit_entry_has_path(const struct load_input *input, const struct ledger_input *entry)
+{
+    return detail_is(entry, "path", path_of(input->input));
+}
+
+/* Of several entries that fit, the one of the same path is taken. */
 static const struct ledger_input *find_entry(const struct admission *admission,
                                              const struct load_input *input)
 {
@@ -122,9 +137,7 @@ static const struct ledger_input *find_entry(const struct admission *admission,
     const struct ledger_input *entry;
 
     for (size_t n = 0; (entry = entry_in(admission, admission->by_head, input->head.hex, n)); n++) {
-        if (detail_is(entry, "load_id", admission->load->settings->load_id) &&
-            (!input->sized || entry->end == LEDGER_UNKNOWN || entry->end == input->end) &&
-            (!found || detail_is(entry, "path", path_of(input->input))))
+        if (admit_entry_fits(admission->load, input, entry) && (!found || admit_entry_has_path(input, entry)))
             found = entry;
     }
     return found;
@@ -166,6 +179,8 @@ static bool check_path(struct admission *admission, const struct load_input *inp
          n++) {
         uint64_t rows = ledger_input_totals(entry).rows_loaded;
 
+        if (residence_is_elsewhere(load, entry))
+            continue;
         if (detail_is(entry, "load_id", load->settings->load_id)) {
             if (rows > 0)
                 clear = refuse_other_bytes(load, input, rows, error);
@@ -180,12 +195,20 @@ static bool check_path(struct admission *admission, const struct load_input *inp
     return clear;
 }
 
+struct digest admit_key_of(const struct load *load, const struct load_input *input)
+{
+    char *size = memory_printf("%" PRId64, (int64_t)(input->sized ? input->end : LEDGER_UNKNOWN));
+    struct digest key = digest_of_texts(load->settings->load_id, input->head.hex, size, NULL);
+
+    free(size);
+    return key;
+}
+
 static void register_input(struct admission *admission, const struct load_input *input)
 {
     const struct format_summary *format = format_summary(input->format);
     const char *load_id = admission->load->settings->load_id;
     uint64_t end = input->sized ? input->end : LEDGER_UNKNOWN;
-    char *size = memory_printf("%" PRId64, (int64_t)end);
     json_t *detail =
         json_pack("{s:o, s:o, s:s, s:o, s:I, s:o, s:o}", "path", json_text(path_of(input->input)), "load_id",
                   json_text(load_id), "head", input->head.hex, "version", json_text(input->input->version),
@@ -193,10 +216,32 @@ static void register_input(struct admission *admission, const struct load_input 
                   json_text(format->signature), "described", json_text(format->description));
 
     shard_describe(admission->load, detail);
-    amendment_register(&admission->amendment, digest_of_texts(load_id, input->head.hex, size, NULL), end,
-                       detail);
+    if (input->first_value)
+        json_object_set(detail, "first_value", input->first_value);
+    if (admission->load->upsert.manner) {
+        json_object_set_new(detail, "manner", json_text(admission->load->upsert.manner));
+        json_object_set_new(detail, "deletes", json_boolean(admission->load->settings->delete_when));
+    }
+    amendment_register(&admission->amendment, admit_key_of(admission->load, input), end, detail);
     json_decref(detail);
-    free(size);
+}
+
+/* An upsert can apply any input again from its start. A plain load cannot finish one that an upsert began. */
+static bool change_manner(struct admission *admission, const struct load_input *input,
+                          const struct ledger_input *entry, struct error *error)
+{
+    uint64_t rows = ledger_input_totals(entry).rows_loaded;
+
+    if (admission->load->upsert.manner)
+        amendment_forget(&admission->amendment, entry);
+    else if (rows == 0)
+        amendment_discard(&admission->amendment, entry, true);
+    else
+        return ledger_input_bytes_left(entry) == 0 ||
+               error_set(error, ERROR_USAGE, "%s has an unfinished %s; give the options of that load",
+                         input->input->name, json_text_at(entry->detail, "manner"));
+    register_input(admission, input);
+    return true;
 }
 
 /* An input with no row in the table has nothing to lose, so it starts again: the table or the options may
@@ -204,6 +249,7 @@ static void register_input(struct admission *admission, const struct load_input 
 static bool decide(struct admission *admission, const struct load_input *input, struct error *error)
 {
     const struct ledger_input *entry = find_entry(admission, input);
+    const char *manner = admission->load->upsert.manner;
 
     if (input->admitted)
         return proof_check_current(admission->load, input, &admission->state, error);
@@ -214,6 +260,8 @@ static bool decide(struct admission *admission, const struct load_input *input, 
 
     uint64_t rows = ledger_input_totals(entry).rows_loaded;
     if (detail_is(entry, "parsing", format_summary(input->format)->signature)) {
+        if (!detail_is(entry, "manner", manner) && (manner || json_object_get(entry->detail, "manner")))
+            return change_manner(admission, input, entry, error);
         if (rows == 0 && entry->range_count > 0 && !admission->amended)
             amendment_discard(&admission->amendment, entry, false);
         return true;
@@ -234,7 +282,7 @@ static void adopt(struct admission *admission, struct load_input *input)
     struct load *load = admission->load;
     const struct ledger_input *entry =
         input->admitted ? ledger_find_input(&admission->state, input->key) : find_entry(admission, input);
-    bool same_path = detail_is(entry, "path", path_of(input->input));
+    bool same_path = admit_entry_has_path(input, entry);
 
     load->rejects += ledger_input_totals(entry).rows_rejected - load_input_counts(load, input).rejected;
     pthread_mutex_lock(&load->lock);
@@ -267,7 +315,8 @@ static bool read_ledger(struct admission *admission, struct error *error)
     }
     amendment_free(&admission->amendment);
     admission->amendment = (struct amendment){.ledger = &load->ledger, .state = state};
-    return state->generation == load->generation || proof_refuse_superseded(load, error);
+    return (state->generation == load->generation && truncation_stands(load, state)) ||
+           proof_refuse_superseded(load, error);
 }
 
 /* Amends the ledger until a reading of it needs no change. */
@@ -334,6 +383,17 @@ bool admit_inputs(struct load *load, struct load_input *inputs, size_t count, st
     return admitted;
 }
 
+void admit_withdraw(struct load *load)
+{
+    for (size_t i = 0; i < load->input_list.count; i++) {
+        load->inputs[i].admitted = false;
+        load->inputs[i].resumed.count = 0;
+        free(load->inputs[i].loaded_as);
+        load->inputs[i].loaded_as = NULL;
+    }
+    load->rejects = 0;
+}
+
 static bool confirm_file(struct load *load, struct load_input *input, struct error *error)
 {
     struct walk walk;
@@ -357,7 +417,8 @@ bool admit_confirm_files(struct load *load, struct error *error)
     for (size_t i = 0; i < load->input_list.count; i++) {
         struct load_input *input = &load->inputs[i];
 
-        if (!wants_admission(input) || input->trusted || input->resumed.count == 0)
+        if (!wants_admission(input) || input->trusted || input->resumed.count == 0 ||
+            input->input->kind == INPUT_PIPE)
             continue;
         if (!announced)
             task_note(load->task,

@@ -14,4 +14,15 @@ bool admit_check_distinct(const struct load *load, struct error *error);
 /* Hashes the committed ranges of each file that is not the very one that was registered. */
 bool admit_confirm_files(struct load *load, struct error *error);
 
+/* Undoes admission before any pass has run, so that it can be done again. */
+void admit_withdraw(struct load *load);
+
+/* The key that a surveyed input gets if it is new to the ledger. */
+struct digest admit_key_of(const struct load *load, const struct load_input *input);
+
+/* Whether an entry would be taken for this surveyed input; and whether it has the input's path. */
+bool admit_entry_fits(const struct load *load, const struct load_input *input,
+                      const struct ledger_input *entry);
+bool admit_entry_has_path(const struct load_input *input, const struct ledger_input *entry);
+
 #endif

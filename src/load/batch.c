@@ -7,9 +7,28 @@ void batch_add(struct batch *batch, struct piece piece, uint64_t records)
     if (batch->piece_count == 0 || batch->pieces[batch->piece_count - 1].input != piece.input)
         batch->input_count++;
     batch->pieces = memory_room_for_next(batch->pieces, batch->piece_count, sizeof piece);
+    piece.records = records;
     batch->pieces[batch->piece_count++] = piece;
     batch->records += records;
     batch->bytes += piece.block.bytes.size;
+}
+
+void batch_shift(struct batch *batch, struct batch *later, uint64_t records)
+{
+    struct batch parts[] = {*batch, *later};
+    uint64_t left = batch->records + later->records;
+
+    *batch = (struct batch){.stored_bytes = parts[0].stored_bytes + parts[1].stored_bytes};
+    *later = (struct batch){0};
+    for (size_t part = 0; part < COUNT_OF(parts); part++) {
+        for (size_t i = 0; i < parts[part].piece_count; i++) {
+            struct piece piece = parts[part].pieces[i];
+
+            left -= piece.records;
+            batch_add(left < records ? later : batch, piece, piece.records);
+        }
+        free(parts[part].pieces);
+    }
 }
 
 static struct cursor start_of_piece(const struct batch *batch, size_t piece)

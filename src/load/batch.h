@@ -12,6 +12,7 @@ struct piece {
     struct load_input *input;
     struct block block;
     struct chunk *chunk; /* keeps the block's bytes */
+    uint64_t records;    /* set by batch_add */
 };
 
 /* One input's pieces stand together and in order, though gaps may part them. */
@@ -36,6 +37,11 @@ static inline uint64_t block_end(struct block block)
 }
 
 void batch_add(struct batch *batch, struct piece piece, uint64_t records);
+
+/* Moves the pieces of `later` to the end of `batch`; then gives the last ones back, until `later` has
+ * `records` records. */
+void batch_shift(struct batch *batch, struct batch *later, uint64_t records);
+
 struct cursor batch_start(const struct batch *batch);
 
 /* What is left of the cursor's piece. */

@@ -2,13 +2,54 @@
 
 #include "load/admit.h"
 #include "load/proof.h"
+#include "load/upsert.h"
 #include "load/walk.h"
 #include "target/ledger_write.h"
 
+static bool put(struct feeder *feeder, struct batch *batch, struct error *error)
+{
+    return batch->piece_count == 0 || queue_put(&feeder->load->queue, batch) ||
+           cancel_check(&feeder->load->stop, error);
+}
+
+/* Hands over all that the feeder has. A short last batch joins the one before it, or takes rows from it. */
 static bool hand_over(struct feeder *feeder, struct error *error)
 {
-    return feeder->batch.piece_count == 0 || queue_put(&feeder->load->queue, &feeder->batch) ||
-           cancel_check(&feeder->load->stop, error);
+    const struct plan *plan = &feeder->load->plan;
+    struct batch *held = &feeder->held;
+    struct batch *batch = &feeder->batch;
+
+    if (held->piece_count > 0 && held->input_count + batch->input_count <= LEDGER_MOST_ENTRIES)
+        batch_shift(held, batch, held->records + batch->records <= plan->batch_rows ? 0 : plan->least_rows);
+    return put(feeder, held, error) && put(feeder, batch, error);
+}
+
+/* How much more the batch may take; nothing once it is full. */
+static struct walk_limits room_in(const struct batch *batch, const struct plan *plan, uint64_t end)
+{
+    bool is_short = batch->records < plan->least_rows;
+    uint64_t rows = is_short ? plan->least_rows : plan->batch_rows;
+    size_t bytes = is_short ? plan->most_batch_bytes : plan->batch_bytes;
+
+    if (batch->records >= rows || batch->bytes >= bytes)
+        return (struct walk_limits){.end = end};
+    return (struct walk_limits){end, rows - batch->records, bytes - batch->bytes};
+}
+
+static bool hand_over_if_due(struct feeder *feeder, struct error *error)
+{
+    const struct plan *plan = &feeder->load->plan;
+    bool is_full = room_in(&feeder->batch, plan, 0).records == 0;
+
+    if ((is_full || feeder->batch.records >= plan->least_rows) && !put(feeder, &feeder->held, error))
+        return false;
+    if (!is_full)
+        return true;
+    if (plan->least_rows == 0 || feeder->batch.records < plan->least_rows)
+        return put(feeder, &feeder->batch, error);
+    feeder->held = feeder->batch;
+    feeder->batch = (struct batch){0};
+    return true;
 }
 
 /* Small inputs share a transaction if one bulk insert can carry them. */
@@ -29,8 +70,7 @@ static bool feed_up_to(struct feeder *feeder, struct walk *walk, uint64_t end, s
     struct batch *batch = &feeder->batch;
 
     for (;;) {
-        struct walk_limits limits = {end, plan->batch_rows - batch->records,
-                                     plan->batch_bytes - batch->bytes};
+        struct walk_limits limits = room_in(batch, plan, end);
         uint64_t stored_offset = source_stored_offset(walk->source);
         struct piece piece;
         uint64_t records;
@@ -43,8 +83,11 @@ static bool feed_up_to(struct feeder *feeder, struct walk *walk, uint64_t end, s
         batch_add(batch, piece, records);
         batch->stored_bytes += source_stored_offset(walk->source) - stored_offset;
         feeder->load->bytes_read += piece.block.bytes.size;
-        if ((batch->records >= plan->batch_rows || batch->bytes >= plan->batch_bytes) &&
-            !hand_over(feeder, error))
+        if (!feeder->has_fed && feeder->load->upsert.manner &&
+            !upsert_rewind(feeder->load, walk->input, piece.block.start.offset, error))
+            return false;
+        feeder->has_fed = true;
+        if (!hand_over_if_due(feeder, error))
             return false;
     }
 }
@@ -86,12 +129,14 @@ static bool feed_records(struct feeder *feeder, struct walk *walk, struct error 
 {
     struct load_input *input = walk->input;
 
-    if (!may_join(&feeder->batch, input) && !hand_over(feeder, error))
+    if ((!may_join(&feeder->held, input) || !may_join(&feeder->batch, input)) && !hand_over(feeder, error))
         return false;
     for (size_t i = 0; i < input->resumed.count; i++) {
         const struct ledger_range *range = &input->resumed.items[i];
 
-        if (!feed_up_to(feeder, walk, range->start, error) || !pass_committed(walk, range, error))
+        /* An upsert that finds a gap drops the ranges after it. */
+        if (!feed_up_to(feeder, walk, range->start, error) ||
+            (i < input->resumed.count && !pass_committed(walk, range, error)))
             return false;
     }
     if (!feed_up_to(feeder, walk, UINT64_MAX, error) || !input_check_unchanged(input->input, error))
@@ -142,6 +187,7 @@ void *feeder_run(void *argument)
     }
     if (fed)
         hand_over(feeder, &error);
+    load_release_batch(feeder->load, &feeder->held);
     load_release_batch(feeder->load, &feeder->batch);
     return NULL;
 }

@@ -11,6 +11,9 @@ struct feeder {
     atomic_size_t *next_file;
     struct thread thread;
     struct batch batch;
+    struct batch
+        held; /* full, but kept until `batch` has the plan's least rows, so that the last is not short */
+    bool has_fed;
 };
 
 void *feeder_run(void *feeder);

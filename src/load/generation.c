@@ -4,17 +4,27 @@
 
 #include "target/ledger_write.h"
 
+/* The fewest rows that the table can hold if the ledger is right. An upsert's row may add none, or delete
+ * one. Where that leaves none, an empty table still starts afresh, since the same changes then do the same.
+ */
 static uint64_t claimed_rows(const struct ledger_state *state)
 {
-    uint64_t rows = 0;
+    uint64_t removed = (uint64_t)json_integer_value(json_object_get(state->detail, "rows_removed"));
+    uint64_t added = 0;
+    bool any = false;
 
-    for (size_t i = 0; i < state->input_count; i++)
-        rows += ledger_input_totals(&state->inputs[i]).rows_loaded;
-    return rows;
+    for (size_t i = 0; i < state->input_count; i++) {
+        const json_t *detail = state->inputs[i].detail;
+        uint64_t rows = ledger_input_totals(&state->inputs[i]).rows_loaded;
+
+        added += json_object_get(detail, "manner") ? 0 : rows;
+        removed += json_is_true(json_object_get(detail, "deletes")) ? rows : 0;
+        any |= rows > 0;
+    }
+    return added > removed ? added - removed : any;
 }
 
-/* `state` was read before the table is, so every row that it claims should be seen. */
-static bool judge(struct load *load, const struct ledger_state *state, bool *afresh, struct error *error)
+bool generation_judge(struct load *load, const struct ledger_state *state, bool *afresh, struct error *error)
 {
     const struct table *table = &load->table;
     uint64_t claimed = claimed_rows(state);
@@ -30,7 +40,7 @@ static bool judge(struct load *load, const struct ledger_state *state, bool *afr
     if (!table_count_rows(load->control.connection, table, claimed, &count, error))
         return false;
     *afresh = !hides_rows && (count == 0 || (made_again && count < claimed));
-    if (!*afresh && count < claimed)
+    if (!*afresh && count < claimed && !load->settings->upsert_keys)
         return error_set(error, ERROR_USAGE,
                          "%s holds %" PRIu64 " rows, fewer than the %" PRIu64
                          " that the ledger says were loaded, so it cannot tell which are missing. Empty the "
@@ -45,12 +55,17 @@ static bool judge(struct load *load, const struct ledger_state *state, bool *afr
     return true;
 }
 
-static bool start_afresh(struct load *load, const struct ledger_state *state, bool *started,
-                         struct error *error)
+json_t *generation_describe(const struct load *load)
+{
+    return json_pack("{s:o, s:I}", "table", json_text(load->table.label), "object_id",
+                     (json_int_t)load->table.object_id);
+}
+
+bool generation_start_afresh(struct load *load, const struct ledger_state *state, bool *started,
+                             struct error *error)
 {
     struct amendment amendment = {.ledger = &load->ledger, .state = state};
-    json_t *detail = json_pack("{s:o, s:I}", "table", json_text(load->table.label), "object_id",
-                               (json_int_t)load->table.object_id);
+    json_t *detail = generation_describe(load);
 
     amendment_start_afresh(&amendment, detail);
     json_decref(detail);
@@ -70,7 +85,8 @@ static bool establish(struct load *load, struct ledger_state *state, struct erro
 
         if (!cancel_check(&load->stop, error) ||
             !ledger_read(load->control.connection, &load->ledger, load->table_key, state, error) ||
-            !judge(load, state, &afresh, error) || (afresh && !start_afresh(load, state, &started, error)))
+            !generation_judge(load, state, &afresh, error) ||
+            (afresh && !generation_start_afresh(load, state, &started, error)))
             return false;
         if (!afresh || started) {
             load->generation = state->generation + started;

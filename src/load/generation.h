@@ -8,4 +8,13 @@
  * emptied or made again. A table that has lost only some rows is ERROR_USAGE. */
 bool generation_establish(struct load *load, struct error *error);
 
+/* Its steps. `state` was read before the table is, so every row that it claims should be seen. `started` is
+ * false if the ledger has changed since. */
+bool generation_judge(struct load *load, const struct ledger_state *state, bool *afresh, struct error *error);
+bool generation_start_afresh(struct load *load, const struct ledger_state *state, bool *started,
+                             struct error *error);
+
+/* The detail of the table's own entry, as a generation begins with it. */
+json_t *generation_describe(const struct load *load);
+
 #endif

@@ -6,6 +6,7 @@
 #include "load/proof.h"
 #include "load/setup.h"
 #include "load/summary.h"
+#include "load/truncation.h"
 #include "load/watch.h"
 #include "load/worker.h"
 
@@ -14,6 +15,8 @@
 
 static bool open_ledger(struct load *load, struct error *error)
 {
+    if (truncation_is_wanted(load->settings))
+        return truncation_perform(load, error);
     return !load_has_ledger(load) || (admit_check_distinct(load, error) && generation_establish(load, error));
 }
 
@@ -37,15 +40,21 @@ static void restart_progress(struct load *load)
     load->bytes_skipped = settled;
 }
 
+static bool admit(struct load *load, struct error *error)
+{
+    return admit_inputs(load, load->inputs, load->input_list.count, error) &&
+           admit_confirm_files(load, error);
+}
+
 static bool run_passes(struct load *load, bool *started, struct error *error)
 {
     for (unsigned pass = 0; pass < MOST_PASSES; pass++) {
         bool all_settled;
 
-        if (!admit_inputs(load, load->inputs, load->input_list.count, error) ||
-            !admit_confirm_files(load, error))
+        if (!admit(load, error) && !(pass == 0 && truncation_start_over(load, error) && admit(load, error)))
             return false;
         *started = true;
+        load->upsert.halted = false;
         restart_progress(load);
         if (!pass_run(load, &worker_consumer))
             return cancel_check(&load->stop, error);
@@ -91,7 +100,8 @@ enum parbcp_status load_command(struct task *task, struct error *error)
     } else {
         load_fail(load, error);
         *error = load->failure;
-        status = load_counts(load).loaded > 0 ? PARBCP_FAILED : task_status_of(error);
+        status =
+            load_counts(load).loaded > 0 || load->truncation.done ? PARBCP_FAILED : task_status_of(error);
     }
     summary_write(load, started && status != PARBCP_USAGE);
     setup_free(load);

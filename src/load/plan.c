@@ -1,10 +1,9 @@
 #include "load/plan.h"
 
-#include <inttypes.h>
-
-#include "base/units.h"
-
 #define DEFAULT_CONNECTIONS 8
+
+/* For a table that may turn out to be of any kind. */
+#define CAUTIOUS_CONNECTIONS 4
 
 /* Large enough that a commit costs little, small enough that all batches together stay near 200 MiB. */
 #define USUAL_BATCH_BYTES (12 * MIB)
@@ -14,6 +13,20 @@
 
 /* What a feeder's read-ahead, or a worker's buffers and TLS, take besides batches. */
 #define THREAD_OVERHEAD (3 * MIB)
+
+/* A file that fills rowgroups on its own, so that a feeder for it leaves no short batch. */
+#define LARGE_FILE_BYTES (64 * MIB)
+
+/* Room for rejects, which do not count towards a rowgroup. */
+#define MOST_SPARE_ROWS 1024
+
+/* --max-rate lets a batch through at a time, so this many make up a second. */
+#define BATCHES_A_SECOND 4
+
+#define PAGE_BYTES 8000
+
+/* A row is seldom more than this many times the size of its record. */
+#define ROW_GROWTH 2
 
 static uint64_t smaller(uint64_t left, uint64_t right)
 {
@@ -42,30 +55,20 @@ static unsigned hints_that_matter(const struct table *table)
            (table->is_view || table->has_triggers ? BULK_FIRE_TRIGGERS : 0);
 }
 
-static void append_hints(struct buffer *out, unsigned hints)
+/* Only here do holders of the table lock load side by side. */
+static bool is_bare_heap(const struct structure *structure)
 {
-    static const struct {
-        enum bulk_hint hint;
-        const char *name;
-    } names[] = {
-        {BULK_TABLOCK, "TABLOCK"},
-        {BULK_KEEP_NULLS, "KEEP_NULLS"},
-        {BULK_CHECK_CONSTRAINTS, "CHECK_CONSTRAINTS"},
-        {BULK_FIRE_TRIGGERS, "FIRE_TRIGGERS"},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (hints & names[i].hint)
-            buffer_printf(out, "%s%s", out->size ? ", " : "", names[i].name);
-    }
+    return structure->storage == STORAGE_HEAP && structure->index_count == 0;
 }
 
-/* Only on a heap without indexes do holders of the table lock load side by side. */
-static unsigned wanted_hints(const struct settings *settings, const struct table *table)
+unsigned plan_wanted_hints(const struct settings *settings, const struct table *table)
 {
-    bool tablock = settings->tablock == SWITCH_AUTOMATIC ? !table->has_indexes && !table->is_view
+    bool tablock = settings->tablock == SWITCH_AUTOMATIC ? is_bare_heap(&table->structure)
                                                          : settings->tablock == SWITCH_ON;
 
+    /* An upsert's bulk inserts go to a temporary table. */
+    if (settings->upsert_keys)
+        return 0;
     return BULK_KEEP_NULLS | (tablock ? BULK_TABLOCK : 0) |
            (settings->no_check_constraints ? 0 : BULK_CHECK_CONSTRAINTS) |
            (settings->fire_triggers ? BULK_FIRE_TRIGGERS : 0);
@@ -80,13 +83,13 @@ static bool choose_hints(struct plan *plan, const struct settings *settings, con
                          struct error *error)
 {
     unsigned limit = transport_hint_limit(settings->connection.transport);
-    unsigned wanted = wanted_hints(settings, table);
+    unsigned wanted = plan_wanted_hints(settings, table);
     unsigned needed = wanted & hints_that_matter(table);
 
     if (hint_count(needed) > limit) {
         struct buffer names = {0};
 
-        append_hints(&names, needed);
+        transport_append_hints(&names, needed);
         error_set(error, ERROR_USAGE,
                   "%s needs the hints %s, and FreeTDS sends only one; use --transport direct", table->label,
                   buffer_text(&names));
@@ -100,69 +103,182 @@ static bool choose_hints(struct plan *plan, const struct settings *settings, con
     return true;
 }
 
-static bool refuse_permission(const struct table *table, const char *permission, const char *purpose,
-                              struct error *error)
-{
-    return error_set(
-        error, ERROR_USAGE,
-        "login %s lacks the %s permission on %s, which %s. A DBA can run: GRANT %s ON %s TO [the "
-        "user]",
-        table->login, permission, table->label, purpose, permission, table->quoted);
-}
-
 static bool check_permissions(const struct settings *settings, const struct table *table, struct error *error)
 {
     if (!table->may_select || !table->may_insert)
-        return refuse_permission(table,
-                                 table->may_select   ? "INSERT"
-                                 : table->may_insert ? "SELECT"
-                                                     : "SELECT, INSERT",
-                                 "every bulk load needs", error);
+        return table_refuse_permission(table,
+                                       table->may_select   ? "INSERT"
+                                       : table->may_insert ? "SELECT"
+                                                           : "SELECT, INSERT",
+                                       "every bulk load needs", error);
     if (!table->may_alter && table->has_constraints && settings->no_check_constraints)
-        return refuse_permission(table, "ALTER", "--no-check-constraints needs", error);
+        return table_refuse_permission(table, "ALTER", "--no-check-constraints needs", error);
     if (!table->may_alter && table->has_triggers && !settings->fire_triggers)
-        return refuse_permission(table, "ALTER", "a load needs to pass by its triggers (or --fire-triggers)",
-                                 error);
+        return table_refuse_permission(table, "ALTER",
+                                       "a load needs to pass by its triggers (or --fire-triggers)", error);
     return true;
 }
 
-static void choose_sizes(struct plan *plan, const struct settings *settings, const struct inputs *inputs)
+/* A columnstore is locked by rowgroups, but any other index beside it by rows. */
+static bool locks_rows(const struct plan *plan, const struct structure *structure)
 {
-    uint64_t total = 0;
-    unsigned pipes = 0;
+    return !(plan->hints & BULK_TABLOCK) && !structure->locks_on_bulk_load &&
+           structure->storage != STORAGE_MEMORY &&
+           (structure->storage != STORAGE_COLUMNSTORE || structure->index_count > 1);
+}
+
+static bool could_escalate(const struct plan *plan, const struct structure *structure)
+{
+    return locks_rows(plan, structure) &&
+           (structure->escalates_locks || structure->storage == STORAGE_UNKNOWN);
+}
+
+static enum solitude solitude_of(const struct plan *plan, const struct settings *settings,
+                                 const struct structure *structure)
+{
+    bool has_indexes = structure->index_count > 0;
+
+    if (settings->upsert_keys)
+        return SOLITUDE_UPSERT;
+    if (structure->refers_to_itself && !settings->no_check_constraints)
+        return SOLITUDE_OWN_FOREIGN_KEY;
+    if (has_indexes && plan->hints & BULK_TABLOCK)
+        return SOLITUDE_TABLOCK;
+    if (has_indexes && structure->locks_on_bulk_load)
+        return SOLITUDE_TABLE_OPTION;
+    return structure->storage == STORAGE_COLUMNSTORE && could_escalate(plan, structure) ? SOLITUDE_ESCALATION
+                                                                                        : SOLITUDE_NONE;
+}
+
+/* Escalation counts the locks of one statement, not of its transaction. So small bulk inserts avoid it, and
+ * batches can stay large. A foreign key is checked by statement too, and a rowgroup filled by one. */
+static void choose_manner(struct plan *plan, const struct settings *settings,
+                          const struct structure *structure)
+{
+    plan->solitude = solitude_of(plan, settings, structure);
+    plan->connections = structure->storage == STORAGE_UNKNOWN ? CAUTIOUS_CONNECTIONS : DEFAULT_CONNECTIONS;
+    if (settings->connections)
+        plan->connections = settings->connections;
+    if (plan->solitude == SOLITUDE_UPSERT || (plan->solitude != SOLITUDE_NONE && !settings->connections))
+        plan->connections = 1;
+    plan->limits_locks = plan->solitude == SOLITUDE_NONE && could_escalate(plan, structure) &&
+                         (plan->connections > 1 || settings->max_rate > 0);
+    if (structure->storage == STORAGE_ROWSTORE && structure->indexes[0].key_count > 0 &&
+        (plan->solitude != SOLITUDE_UPSERT && plan->solitude != SOLITUDE_OWN_FOREIGN_KEY) &&
+        hint_count(plan->hints) < transport_hint_limit(settings->connection.transport))
+        plan->sorted_index = &structure->indexes[0];
+}
+
+struct census {
+    uint64_t bytes;
+    unsigned pipes;
+    size_t files;
+    size_t large_files;
+};
+
+static struct census census_of(const struct inputs *inputs)
+{
+    struct census census = {0};
 
     for (size_t i = 0; i < inputs->count; i++) {
-        total += inputs->items[i].size;
-        pipes += inputs->items[i].kind == INPUT_PIPE;
+        census.bytes += inputs->items[i].size;
+        census.pipes += inputs->items[i].kind == INPUT_PIPE;
+        census.large_files += inputs->items[i].size >= LARGE_FILE_BYTES;
     }
+    census.files = inputs->count - census.pipes;
+    return census;
+}
 
-    unsigned connections = settings->connections ? settings->connections : DEFAULT_CONNECTIONS;
-    uint64_t wanted = pipes ? USUAL_BATCH_BYTES : larger(SMALLEST_BATCH_BYTES, total / connections + 1);
+/* Different files keep connections in different parts of a clustered index. One connection gets the inputs in
+ * their order. */
+static unsigned feeders_for(const struct plan *plan, enum storage storage, struct census census)
+{
+    uint64_t wanted = storage == STORAGE_ROWSTORE ? plan->connections : plan->connections / 2;
+
+    if (storage == STORAGE_COLUMNSTORE)
+        wanted = smaller(wanted, census.large_files);
+    return (unsigned)smaller(census.files, larger(1, wanted));
+}
+
+/* Lowers the connections until each has room for a batch, and gives that room. */
+static uint64_t share_memory(struct plan *plan, const struct settings *settings, enum storage storage,
+                             struct census census)
+{
     uint64_t share;
-    for (;; connections--) {
-        plan->file_feeders = (unsigned)smaller(inputs->count - pipes, larger(1, connections / 2));
-        share = settings->memory / (connections + plan->file_feeders + pipes + 1);
-        if (connections == 1 || share >= THREAD_OVERHEAD + MIB)
+
+    for (;; plan->connections--) {
+        plan->file_feeders = feeders_for(plan, storage, census);
+        share = settings->memory / (plan->connections + plan->file_feeders + census.pipes + 1);
+        if (plan->connections == 1 || share >= THREAD_OVERHEAD + MIB)
             break;
     }
     share = larger(share, THREAD_OVERHEAD + SMALLEST_BATCH_BYTES) - THREAD_OVERHEAD;
-    plan->connections = connections;
-    plan->batch_rows = settings->batch_rows ? settings->batch_rows : UINT64_MAX;
-    plan->batch_bytes = settings->batch_rows ? share : smaller(share, smaller(wanted, USUAL_BATCH_BYTES));
-    plan->bytes_in_flight =
-        settings->memory - smaller(settings->memory, plan->batch_bytes * (plan->file_feeders + pipes));
+    return plan->sorted_index
+               ? larger(share / (1 + ROW_GROWTH), share - smaller(share, PLAN_MOST_SORTED_BYTES))
+               : share;
+}
+
+static void choose_sizes(struct plan *plan, const struct settings *settings, enum storage storage,
+                         const struct inputs *inputs)
+{
+    struct census census = census_of(inputs);
+    uint64_t share = share_memory(plan, settings, storage, census);
+    uint64_t feeders = plan->file_feeders + census.pipes;
+    bool fills_rowgroups = storage == STORAGE_COLUMNSTORE && !settings->upsert_keys && !settings->batch_rows;
+
+    plan->batch_rows = settings->batch_rows ? settings->batch_rows
+                       : fills_rowgroups    ? PLAN_LARGEST_ROWGROUP
+                                            : UINT64_MAX;
+    plan->batch_bytes = settings->batch_rows || fills_rowgroups ? share : smaller(share, USUAL_BATCH_BYTES);
+    if (settings->max_rate > 0)
+        plan->batch_bytes = smaller(plan->batch_bytes, larger(1, settings->max_rate / BATCHES_A_SECOND));
+    plan->most_batch_bytes = plan->batch_bytes;
+
+    /* Wide rows get the memory of several connections. A feeder then holds two batches (load/feeder.h). */
+    if (fills_rowgroups) {
+        plan->least_rows = PLAN_SMALLEST_ROWGROUP + smaller(settings->max_rejects, MOST_SPARE_ROWS);
+        plan->most_batch_bytes = larger(share, settings->memory / (2 * feeders + 2));
+    }
+    plan->bytes_in_flight = settings->memory - smaller(settings->memory, plan->most_batch_bytes * feeders);
 }
 
 bool plan_make(struct plan *plan, const struct settings *settings, const struct table *table,
                const struct inputs *inputs, struct error *error)
 {
-    choose_sizes(plan, settings, inputs);
-    return check_permissions(settings, table, error) && choose_hints(plan, settings, table, error);
+    *plan = (struct plan){0};
+    if (!check_permissions(settings, table, error) || !choose_hints(plan, settings, table, error))
+        return false;
+    choose_manner(plan, settings, &table->structure);
+    choose_sizes(plan, settings, table->structure.storage, inputs);
+    return true;
 }
 
 void plan_for_reading(struct plan *plan, const struct settings *settings, const struct inputs *inputs)
 {
-    choose_sizes(plan, settings, inputs);
+    *plan = (struct plan){.connections = settings->connections ? settings->connections : DEFAULT_CONNECTIONS};
+    choose_sizes(plan, settings, STORAGE_HEAP, inputs);
+}
+
+void plan_even_out(struct plan *plan, const struct settings *settings, uint64_t bytes, size_t record_size)
+{
+    uint64_t usual = plan->batch_rows < plan->batch_bytes / record_size ? plan->batch_rows * record_size
+                                                                        : plan->batch_bytes;
+    uint64_t batches = (bytes / plan->connections / usual + 1) * plan->connections;
+
+    if (!settings->batch_rows)
+        plan->batch_bytes = smaller(plan->batch_bytes, larger(SMALLEST_BATCH_BYTES, bytes / batches + 1));
+    if (plan->least_rows == 0)
+        plan->most_batch_bytes = plan->batch_bytes;
+}
+
+uint64_t plan_bulk_rows(const struct plan *plan, size_t record_size)
+{
+    uint64_t row_size = ROW_GROWTH * record_size;
+    uint64_t rows = plan->sorted_index ? larger(1, PLAN_MOST_SORTED_BYTES / 2 / row_size) : UINT64_MAX;
+
+    if (plan->limits_locks)
+        rows = smaller(rows, PLAN_MOST_LOCKS * PAGE_BYTES / (PAGE_BYTES + smaller(row_size, PAGE_BYTES)));
+    return rows;
 }
 
 bool plan_check_columns(const struct settings *settings, const struct table *table,
@@ -170,40 +286,7 @@ bool plan_check_columns(const struct settings *settings, const struct table *tab
 {
     for (size_t i = 0; i < request->sent_count; i++) {
         if (table->columns.items[request->sent[i]].identity && !table->may_alter)
-            return refuse_permission(table, "ALTER", "keeping the file's identity values needs", error);
+            return table_refuse_permission(table, "ALTER", "keeping the file's identity values needs", error);
     }
     return transport_check_bulk(settings->connection.transport, request, error);
-}
-
-static void announce_exceptions(const struct plan *plan, struct task *task, const struct table *table)
-{
-    const struct settings *settings = task->settings;
-
-    if (plan->hints != wanted_hints(settings, table))
-        task_note(task, "Plan: FreeTDS sends one hint, so it is the one that matters most for this table");
-    if (settings->tablock == SWITCH_AUTOMATIC && table->has_indexes)
-        task_note(task, "Plan: no TABLOCK, which on a table with an index lets in one connection at a time");
-    if (table->has_triggers && !settings->fire_triggers)
-        task_note(task, "Plan: the table's triggers will not fire (--fire-triggers fires them)");
-    if (settings->no_ledger)
-        task_note(task, "Plan: no ledger, so a load that stops cannot be resumed");
-}
-
-void plan_announce(const struct plan *plan, struct task *task, const struct table *table)
-{
-    struct buffer hints = {0};
-    struct buffer batch = {0};
-
-    append_hints(&hints, plan->hints);
-    if (plan->batch_rows != UINT64_MAX)
-        buffer_printf(&batch, "%s or ", spell_things(plan->batch_rows, "row").text);
-    task_note(task, "Plan: %s, up to %s, batches of up to %s%s, hints: %s", table->label,
-              spell_things(plan->connections, "connection").text, buffer_text(&batch),
-              spell_bytes(plan->batch_bytes).text, hints.size ? buffer_text(&hints) : "none");
-    announce_exceptions(plan, task, table);
-    json_object_set_new(task->report, "plan",
-                        json_pack("{s:i, s:I, s:s}", "connections", (int)plan->connections, "batch_bytes",
-                                  (json_int_t)plan->batch_bytes, "hints", buffer_text(&hints)));
-    buffer_free(&hints);
-    buffer_free(&batch);
 }

@@ -1,20 +1,48 @@
-/* How to load this table from these inputs. */
+/* How to load this table from these inputs. docs/tuning.md gives the reasons. */
 #ifndef PARBCP_LOAD_PLAN_H
 #define PARBCP_LOAD_PLAN_H
 
 #include "load/task.h"
 #include "target/table.h"
 
-struct plan {
-    unsigned connections;
-    unsigned file_feeders; /* each pipe has a feeder of its own besides */
-    uint64_t batch_rows;
-    size_t batch_bytes;
-    size_t bytes_in_flight; /* of all batches that have left their feeders */
-    unsigned hints;         /* of enum bulk_hint */
+/* A columnstore compresses a bulk insert's rows directly from this many, in groups of up to that many. */
+#define PLAN_SMALLEST_ROWGROUP 102400
+#define PLAN_LARGEST_ROWGROUP 1048576
+
+/* On rows and pages, by one bulk insert. From about 5,000 the server locks the whole table. */
+#define PLAN_MOST_LOCKS 4500
+
+/* Of converted rows that are held back to see whether they are in order. */
+#define PLAN_MOST_SORTED_BYTES (8 * MIB)
+
+/* Why more connections than one would not help. */
+enum solitude {
+    SOLITUDE_NONE,
+    SOLITUDE_UPSERT,
+    SOLITUDE_OWN_FOREIGN_KEY,
+    SOLITUDE_TABLOCK,
+    SOLITUDE_TABLE_OPTION,
+    SOLITUDE_ESCALATION,
 };
 
-/* What the login may not do, or the transport cannot, is ERROR_USAGE. */
+struct plan {
+    unsigned connections;
+    enum solitude solitude;
+    unsigned file_feeders; /* each pipe has a feeder of its own besides */
+
+    /* A batch is full at batch_rows; or at batch_bytes, once it has least_rows; or at most_batch_bytes. */
+    uint64_t batch_rows;
+    size_t batch_bytes;
+    uint64_t least_rows;
+    size_t most_batch_bytes;
+    size_t bytes_in_flight; /* of all batches that have left their feeders */
+
+    unsigned hints;                   /* of enum bulk_hint */
+    bool limits_locks;                /* a batch goes in bulk inserts too small to lock the table */
+    const struct index *sorted_index; /* rows found to be in its order get the ORDER hint; or NULL */
+};
+
+/* What the login may not do, or the transport cannot, is ERROR_USAGE. The table outlives the plan. */
 bool plan_make(struct plan *plan, const struct settings *settings, const struct table *table,
                const struct inputs *inputs, struct error *error);
 
@@ -22,11 +50,20 @@ bool plan_make(struct plan *plan, const struct settings *settings, const struct 
  */
 void plan_for_reading(struct plan *plan, const struct settings *settings, const struct inputs *inputs);
 
+/* Once the inputs' bytes are known, makes batches so much smaller that the connections finish together. */
+void plan_even_out(struct plan *plan, const struct settings *settings, uint64_t bytes, size_t record_size);
+
 /* The same as plan_make, for one choice of columns. */
 bool plan_check_columns(const struct settings *settings, const struct table *table,
                         const struct bulk_request *request, struct error *error);
 
-/* Tells the user, and the report. */
+/* The most rows of one bulk insert, for records of about this size. */
+uint64_t plan_bulk_rows(const struct plan *plan, size_t record_size);
+
+/* The hints that the plan would send if the transport took them all. */
+unsigned plan_wanted_hints(const struct settings *settings, const struct table *table);
+
+/* Tells the user, with the reasons, and the report. */
 void plan_announce(const struct plan *plan, struct task *task, const struct table *table);
 
 #endif

@@ -113,12 +113,17 @@ static bool has_all(const struct ledger_state *state, struct digest key, const s
     return true;
 }
 
+bool proof_holds_ranges(const struct load_input *input, const struct ledger_state *state)
+{
+    return has_all(state, input->key, &input->resumed) && has_all(state, input->key, &input->added);
+}
+
 static bool is_settled(const struct load_input *input, const struct ledger_state *state)
 {
     const struct ledger_input *entry = ledger_find_input(state, input->key);
     uint64_t record_bytes = input->end - format_summary(input->format)->first_record.offset;
 
-    return has_all(state, input->key, &input->resumed) && has_all(state, input->key, &input->added) &&
+    return proof_holds_ranges(input, state) &&
            entry->range_count == input->resumed.count + input->added.count &&
            ledger_input_totals(entry).bytes == record_bytes;
 }

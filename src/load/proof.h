@@ -12,6 +12,9 @@ bool proof_refresh(struct load *load, struct connection *connection, struct ledg
 /* Reads the ledger after a pass, and marks each input settled that needs no other. */
 bool proof_settle(struct load *load, bool *all_settled, struct error *error);
 
+/* Whether every range that the input has counted as committed is in the ledger. */
+bool proof_holds_ranges(const struct load_input *input, const struct ledger_state *state);
+
 bool proof_read_rejects(const struct load *load, struct connection *connection,
                         const struct load_input *input, const struct ledger_range *range, json_t **rejects,
                         struct error *error);

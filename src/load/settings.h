@@ -38,6 +38,12 @@ struct settings {
     enum setting_switch tablock;
     bool no_check_constraints;
     bool fire_triggers;
+    uint64_t max_rate; /* bytes of input a second, or 0 */
+
+    bool truncate;
+    const char *truncate_partitions;
+    const char *upsert_keys;
+    const char *delete_when;
 
     const char *error_path;
     uint64_t max_rejects;

@@ -5,6 +5,9 @@
 #include "load/shard.h"
 #include "load/source_threads.h"
 #include "load/survey.h"
+#include "load/thread.h"
+#include "load/truncation.h"
+#include "load/upsert.h"
 #include "load/walk.h"
 
 #define MOST_LEFT_OUT_SHOWN 8
@@ -24,6 +27,7 @@ struct load *setup_new(struct task *task, struct error *error)
     pthread_mutex_init(&load->lock, NULL);
     pthread_mutex_init(&load->control_lock, NULL);
     queue_init(&load->queue);
+    throttle_init(&load->throttle);
     load->control.server = &load->server;
     for (size_t i = 0; i < COUNT_OF(load->workers); i++)
         load->workers[i].server = &load->server;
@@ -39,6 +43,8 @@ static void free_input(struct load_input *input)
     error_file_free(input->error_file);
     if (input->format)
         format_free(input->format);
+    source_close(input->opened);
+    json_decref(input->first_value);
     free(input->loaded_as);
     free(input->resumed.items);
     free(input->added.items);
@@ -56,6 +62,12 @@ void setup_free(struct load *load)
     table_free(&load->table);
     ledger_close(&load->ledger);
     queue_destroy(&load->queue);
+    throttle_destroy(&load->throttle);
+    free(load->truncation.partitions);
+    partition_filter_free(&load->truncation.filter);
+    free(load->upsert.manner);
+    free(load->upsert.keys);
+    literal_free(&load->upsert.mark);
     cancel_close(&load->stop);
     cancel_close(&load->abort);
     pthread_mutex_destroy(&load->lock);
@@ -134,7 +146,22 @@ bool setup_plan(struct load *load, struct error *error)
         !plan_make(&load->plan, load->settings, &load->table, &load->input_list, error))
         return false;
     plan_announce(&load->plan, load->task, &load->table);
-    return true;
+    throttle_set(&load->throttle, load->plan.connections, load->settings->max_rate);
+    return upsert_prepare(load, error) && truncation_prepare(load, error);
+}
+
+/* A compressed file counts with its stored size, which errs towards smaller batches. */
+static void even_out_batches(struct load *load)
+{
+    const struct load_input *largest = NULL;
+
+    for (size_t i = 0; i < load->input_list.count; i++) {
+        if (!largest || load->inputs[i].input->size > largest->input->size)
+            largest = &load->inputs[i];
+    }
+    if (largest && load->bytes_total > 0)
+        plan_even_out(&load->plan, load->settings, load->bytes_total,
+                      format_summary(largest->format)->record_size);
 }
 
 bool setup_survey_files(struct load *load, struct error *error)
@@ -150,7 +177,47 @@ bool setup_survey_files(struct load *load, struct error *error)
         if (!surveyed || !cancel_check(&load->stop, error))
             return false;
     }
+    even_out_batches(load);
     return true;
+}
+
+struct surveyor {
+    struct load *load;
+    struct load_input *pipe;
+    struct thread thread;
+};
+
+static void *survey_pipe(void *argument)
+{
+    const struct surveyor *surveyor = argument;
+    struct load_input *pipe = surveyor->pipe;
+    struct error error;
+
+    pipe->opened = source_open(pipe->input, &surveyor->load->source_options, &error);
+    if (!pipe->opened || !survey_input(surveyor->load, pipe, pipe->opened, &error))
+        load_fail(surveyor->load, &error);
+    return NULL;
+}
+
+bool setup_survey_pipes(struct load *load, struct error *error)
+{
+    struct surveyor *surveyors = memory_zeroed(load->input_list.count + 1, sizeof *surveyors);
+    size_t count = 0;
+
+    for (size_t i = 0; i < load->input_list.count; i++) {
+        if (load->inputs[i].input->kind == INPUT_PIPE)
+            surveyors[count++] = (struct surveyor){.load = load, .pipe = &load->inputs[i]};
+    }
+    if (count > 1)
+        task_note(load->task, "Waiting for the first MiB of every pipe; each needs a writer of its own");
+    for (size_t i = 0; i < count; i++) {
+        if (!thread_start(&surveyors[i].thread, survey_pipe, &surveyors[i], error))
+            load_fail(load, error);
+    }
+    for (size_t i = 0; i < count; i++)
+        thread_join(&surveyors[i].thread);
+    free(surveyors);
+    return cancel_check(&load->stop, error);
 }
 
 bool setup_ledger(struct ledger *ledger, const struct settings *settings, const char *login,

@@ -19,6 +19,9 @@ bool setup_plan(struct load *load, struct error *error);
 /* Surveys every input that can be read twice, so that a wrong one is found before any is loaded. */
 bool setup_survey_files(struct load *load, struct error *error);
 
+/* Surveys the pipes too, all at once, and leaves them open for their feeders. */
+bool setup_survey_pipes(struct load *load, struct error *error);
+
 /* Opens the ledger that the settings name. */
 bool setup_ledger(struct ledger *ledger, const struct settings *settings, const char *login,
                   struct error *error);

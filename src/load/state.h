@@ -10,7 +10,10 @@
 #include "load/plan.h"
 #include "load/queue.h"
 #include "load/session.h"
+#include "load/throttle.h"
+#include "load/waits.h"
 #include "target/ledger.h"
+#include "value/partition.h"
 
 struct ranges {
     struct ledger_range *items;
@@ -27,6 +30,8 @@ struct load_input {
     uint64_t end; /* of the decoded bytes, or LEDGER_UNKNOWN until they have all been seen */
     bool sized;   /* `end` was known from the start */
     struct error_file *error_file;
+    json_t *first_value;   /* of the column that partitions the table (load/residence.h), or NULL */
+    struct source *opened; /* a pipe that was surveyed before the pass, until its feeder takes it */
 
     /* From the ledger, at the start of each pass. */
     bool admitted;
@@ -42,6 +47,25 @@ struct load_input {
 
     atomic_size_t holders; /* its feeder, and its pieces in batches */
     bool settled;          /* needs no other pass */
+};
+
+/* See load/truncation.h. */
+struct truncation {
+    char *partitions; /* as T-SQL lists them; NULL for the whole table */
+    struct partition_filter filter;
+    struct digest run; /* that truncated the table for this load */
+    bool done;         /* by this run */
+};
+
+/* See load/upsert.h. */
+struct upsert {
+    char *manner; /* the keys and the mark, in words; NULL without --upsert */
+    size_t *keys;
+    size_t key_count;
+    size_t mark_column; /* with --delete-when */
+    struct literal mark;
+    bool mark_is_extra; /* its column is the last, and not the table's own */
+    atomic_bool halted; /* this pass has met a gap */
 };
 
 /* check and verify read their inputs as a load does, but send nothing and keep no ledger. */
@@ -62,6 +86,8 @@ struct load {
     struct table_name name;
     struct table table;
     struct plan plan;
+    struct truncation truncation;
+    struct upsert upsert;
     struct source_options source_options;
     bool error_path_is_folder;
     struct digest shard_listing; /* of all shards' inputs */
@@ -76,6 +102,7 @@ struct load {
     struct session control;                            /* for whoever holds control_lock */
     struct session workers[SETTINGS_MOST_CONNECTIONS]; /* each for its worker */
     struct queue queue;
+    struct throttle throttle;
 
     struct cancel stop;  /* start nothing new */
     struct cancel abort; /* wait no longer for the server */
@@ -84,6 +111,7 @@ struct load {
     struct error failure; /* the first */
     struct column_tally *tallies;
     char *last_description;
+    struct waits waits;
 
     atomic_uint_fast64_t rows_loaded;
     atomic_uint_fast64_t rows_miscounted; /* of batches for which the server gave another count */

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "load/error_file_claim.h"
+#include "target/activity.h"
 
 #define MOST_INPUTS_LISTED 20
 
@@ -148,11 +149,25 @@ static void summarize_rows(const struct load *load, struct input_counts counts, 
                        "The server's count differs: for %s sent it says %" PRIu64
                        " stored, as triggers can cause.",
                        spell_things(load->rows_miscounted, "row").text, (uint64_t)load->rows_counted);
-    if (counts.loaded > 0 && load->table.has_constraints && !(load->plan.hints & BULK_CHECK_CONSTRAINTS))
+    if (counts.loaded > 0 && load->table.has_constraints && !(load->plan.hints & BULK_CHECK_CONSTRAINTS) &&
+        !load->upsert.manner)
         task_summarize(task,
                        "Constraints were not checked, so the server no longer trusts them. To restore that: "
                        "ALTER TABLE %s WITH CHECK CHECK CONSTRAINT ALL",
                        load->table.quoted);
+}
+
+static void summarize_pace(const struct load *load)
+{
+    struct connection *connection = load_is_stopping(load) ? NULL : load->control.connection;
+
+    json_set_count(load->task->report, "fewest_connections", load->throttle.fewest);
+    if (load->throttle.fewest < load->throttle.most)
+        task_summarize(load->task,
+                       "The connections got in one another's way, so at times only %u of %u were used.",
+                       load->throttle.fewest, load->throttle.most);
+    if (load->rows_loaded > 0)
+        waits_summarize(&load->waits, connection ? activity_log_cap(connection) : 0, load->task);
 }
 
 static bool is_finished(const struct load *load)
@@ -178,6 +193,7 @@ void summary_write(struct load *load, bool started)
     report_inputs(load);
     if (started) {
         summarize_rows(load, counts, clock_seconds() - load->started);
+        summarize_pace(load);
         summarize_inputs(load);
     }
     summarize_tallies(load);

@@ -8,6 +8,9 @@
 
 #include "base/memory.h"
 #include "load/reject.h"
+#include "load/residence.h"
+#include "load/truncation.h"
+#include "load/upsert.h"
 
 /* With a low -m, fewer bad rows than this at an input's start are just bad rows. */
 #define FEWEST_TO_BE_WRONG 20
@@ -87,12 +90,14 @@ struct trial {
     uint64_t rejects;
     uint64_t most_rejects;
     json_t *first;
+    bool flushed;
 };
 
 static bool drop_rows(struct row_sink *sink, struct error *error)
 {
     (void)error;
     sink->rows.size = 0;
+    ((struct trial *)sink)->flushed = true;
     return true;
 }
 
@@ -118,7 +123,18 @@ static bool refuse_as_wrong(const struct load_input *input, const struct trial *
     return false;
 }
 
-static bool try_first_rows(const struct load *load, const struct load_input *input, struct window head,
+static bool refuse_to_truncate(const struct load_input *input, const struct trial *trial, struct error *error)
+{
+    struct buffer first = {0};
+
+    reject_describe(trial->first, input->input->name, &first);
+    error_set(error, ERROR_FAILED, "%s; and none of the input's first rows fits, so nothing was truncated",
+              buffer_text(&first));
+    buffer_free(&first);
+    return false;
+}
+
+static bool try_first_rows(const struct load *load, struct load_input *input, struct window head,
                            struct error *error)
 {
     struct position first = format_summary(input->format)->first_record;
@@ -139,6 +155,10 @@ static bool try_first_rows(const struct load *load, const struct load_input *inp
     bool fits = parser_convert(parser, (struct block){{window.bytes.data, cut.size}, first}, 1, &trial.sink,
                                &result, error) &&
                 (trial.rejects <= trial.most_rejects || refuse_as_wrong(input, &trial, error));
+    if (fits && result.rows > 0 && !trial.flushed)
+        residence_note(load, input, buffer_slice(&trial.sink.rows));
+    if (fits && result.rows == 0 && trial.first && truncation_is_wanted(load->settings))
+        fits = refuse_to_truncate(input, &trial, error);
     parser_free(parser);
     free(trial.sink.tallies);
     buffer_free(&trial.sink.rows);
@@ -197,5 +217,6 @@ bool survey_input(struct load *load, struct load_input *input, struct source *so
     if (load_has_error_files(load))
         prepare_error_file(load, input);
     return plan_check_columns(load->settings, &load->table, &bulk, error) &&
+           upsert_check_input(load, input, error) &&
            (load->purpose == PURPOSE_CHECK || try_first_rows(load, input, window, error));
 }

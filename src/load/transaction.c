@@ -5,17 +5,11 @@
 #include "base/memory.h"
 #include "load/proof.h"
 #include "load/reject.h"
+#include "load/sending.h"
 #include "target/activity.h"
-#include "target/fault.h"
-
-/* Rows stay in the processor's cache between being written and being encrypted. */
-#define FLUSH_SIZE (128 * KIB)
 
 /* Keeps the commit's T-SQL, which lists them, to a few megabytes. */
 #define MOST_REJECTS 5000
-
-/* The server's own message when IGNORE_DUP_KEY drops a row. */
-#define DUPLICATE_IGNORED 3604
 
 static struct load_input *input_at(const struct transaction *transaction, struct cursor cursor)
 {
@@ -25,45 +19,6 @@ static struct load_input *input_at(const struct transaction *transaction, struct
 static struct ledger_entry *last_entry(struct transaction *transaction)
 {
     return &transaction->entries[transaction->entry_count - 1];
-}
-
-static bool is_refusal(const struct transaction *transaction, const struct error *error)
-{
-    enum fault fault = fault_of(error);
-
-    return fault == FAULT_ROW || (fault == FAULT_TRIGGER && transaction->load->settings->fire_triggers);
-}
-
-/* A refusal is the outcome of a try, not its failure. */
-static bool note_refusal(struct transaction *transaction, const struct error *error)
-{
-    if (!is_refusal(transaction, error))
-        return false;
-    transaction->outcome = TRANSACTION_REFUSED;
-    transaction->refusal = *error;
-    return true;
-}
-
-/* After a refusal the rows are still converted, to learn how many there are. */
-static bool send_rows(struct row_sink *sink, struct error *error)
-{
-    struct transaction *transaction = (struct transaction *)sink;
-    struct connection *connection = transaction->session->connection;
-    struct slice rows = buffer_slice(&sink->rows);
-
-    sink->rows.size = 0;
-    if (rows.size == 0 || transaction->request->refusal || transaction->outcome == TRANSACTION_REFUSED)
-        return true;
-    if (!transaction->sending) {
-        struct bulk_request request =
-            load_bulk_request(transaction->load, input_at(transaction, transaction->request->start));
-
-        if (!activity_begin(connection, error) || !connection_bulk_begin(connection, &request, error))
-            return false;
-        transaction->sending = true;
-    }
-    session_mark_progress(transaction->session);
-    return connection_bulk_write(connection, rows, error) || note_refusal(transaction, error);
 }
 
 /* Takes `reject`. Workers share the allowance of -m, and give back what they do not commit. */
@@ -100,8 +55,7 @@ struct transaction *transaction_new(struct load *load, struct session *session)
     struct transaction *transaction = memory_zeroed(1, sizeof *transaction);
 
     transaction->sink = (struct row_sink){
-        .flush_size = FLUSH_SIZE,
-        .flush = send_rows,
+        .flush = sending_flush,
         .reject = take_reject,
         .tallies = memory_zeroed(load->table.columns.count, sizeof(struct column_tally)),
     };
@@ -126,8 +80,7 @@ static void clear(struct transaction *transaction)
     transaction->excess_reject = NULL;
     transaction->entry_count = 0;
     transaction->rows = 0;
-    transaction->sink.rows.size = 0;
-    transaction->sending = false;
+    sending_reset(transaction);
     transaction->outcome = TRANSACTION_COMMITTED;
 }
 
@@ -174,8 +127,8 @@ static bool continue_entry(struct transaction *transaction)
     return true;
 }
 
-/* Converts the rest of the piece, or less. `whole` says which. */
-static bool convert_piece(struct transaction *transaction, bool *whole, struct error *error)
+/* Converts the rest of the piece, or less. `goes_on` is false if the transaction must end there. */
+static bool convert_piece(struct transaction *transaction, bool *goes_on, struct error *error)
 {
     const struct transaction_request *request = transaction->request;
     const struct load_input *input = input_at(transaction, transaction->end);
@@ -183,11 +136,13 @@ static bool convert_piece(struct transaction *transaction, bool *whole, struct e
     uint64_t piece_end = block_end(block);
     const struct ledger_range *next = ledger_range_after(request->committed, input->key, block.start.offset);
     struct ledger_range *range = &last_entry(transaction)->range;
+    uint64_t left = request->most_rows - transaction->rows;
+    uint64_t room = sending_room(transaction);
     struct parse_result result;
 
     if (next && next->start < piece_end)
         block.bytes.size = next->start > block.start.offset ? next->start - block.start.offset : 0;
-    if (!parser_convert(parser_for(transaction, input->format), block, request->most_rows - transaction->rows,
+    if (!parser_convert(parser_for(transaction, input->format), block, left < room ? left : room,
                         &transaction->sink, &result, error))
         return false;
     transaction->rows += result.rows;
@@ -199,19 +154,22 @@ static bool convert_piece(struct transaction *transaction, bool *whole, struct e
     range->end = result.end.offset;
     range->end_line = result.end.line;
     transaction->end = batch_seek(request->batch, transaction->end, result.end);
-    *whole = result.end.offset == piece_end;
+    *goes_on = result.end.offset == piece_end || result.rows == room;
+    if (result.rows == room && !sending_end_bulk(transaction, error))
+        return false;
+    *goes_on &= result.rows < room || transaction->outcome != TRANSACTION_REFUSED;
     return true;
 }
 
 static bool convert(struct transaction *transaction, struct error *error)
 {
     const struct transaction_request *request = transaction->request;
-    bool whole = true;
+    bool goes_on = true;
 
     transaction->end = request->start;
-    while (whole && transaction->end.piece < request->batch->piece_count &&
+    while (goes_on && transaction->end.piece < request->batch->piece_count &&
            transaction->rows < request->most_rows && continue_entry(transaction)) {
-        if (!convert_piece(transaction, &whole, error))
+        if (!convert_piece(transaction, &goes_on, error))
             return false;
     }
     if (transaction->entry_count > 0 &&
@@ -219,24 +177,7 @@ static bool convert(struct transaction *transaction, struct error *error)
         transaction->entry_count--;
     if (request->refusal)
         clear_tallies(transaction);
-    return send_rows(&transaction->sink, error);
-}
-
-/* A row that the server drops in silence would be in neither the table nor the error file. Where triggers
- * fire, the count is theirs to decide. */
-static bool end_bulk(struct transaction *transaction, uint64_t *stored, struct error *error)
-{
-    if (!connection_bulk_end(transaction->session->connection, stored, error))
-        return note_refusal(transaction, error);
-    if (*stored >= transaction->rows ||
-        (transaction->load->plan.hints & BULK_FIRE_TRIGGERS && transaction->load->table.has_triggers))
-        return true;
-    error_set(
-        &transaction->refusal, ERROR_SERVER,
-        "the server took this row but did not store it: an index with IGNORE_DUP_KEY ignored a duplicate");
-    transaction->refusal.number = DUPLICATE_IGNORED;
-    transaction->outcome = TRANSACTION_REFUSED;
-    return true;
+    return sending_end_bulk(transaction, error);
 }
 
 static bool check_inputs_unchanged(const struct transaction *transaction, struct error *error)
@@ -316,7 +257,7 @@ bool transaction_account(struct transaction *transaction, const struct batch *ba
     return kept;
 }
 
-static bool commit(struct transaction *transaction, uint64_t stored, struct error *error)
+static bool commit(struct transaction *transaction, struct error *error)
 {
     struct load *load = transaction->load;
     bool kept = true;
@@ -326,9 +267,9 @@ static bool commit(struct transaction *transaction, uint64_t stored, struct erro
     if (transaction->outcome != TRANSACTION_COMMITTED)
         return true;
     transaction->reserved_rejects = 0;
-    if (transaction->sending && stored != transaction->rows) {
+    if (transaction->sending && transaction->rows_stored != transaction->rows) {
         load->rows_miscounted += transaction->rows;
-        load->rows_counted += stored;
+        load->rows_counted += transaction->rows_stored;
     }
     for (size_t i = 0; i < transaction->entry_count; i++)
         kept &= transaction_account(transaction, transaction->request->batch, transaction->entry_starts[i],
@@ -360,18 +301,14 @@ static bool refuse_excess(const struct transaction *transaction, struct error *e
 bool transaction_try(struct transaction *transaction, const struct transaction_request *request,
                      struct error *error)
 {
-    uint64_t stored = 0;
-
     clear(transaction);
     transaction->request = request;
 
-    bool tried = convert(transaction, error) &&
-                 (!transaction->sending || transaction->outcome == TRANSACTION_REFUSED ||
-                  end_bulk(transaction, &stored, error));
+    bool tried = convert(transaction, error);
     if (tried && transaction->outcome == TRANSACTION_REFUSED)
         roll_back(transaction->session);
     else if (tried && transaction->entry_count > 0)
-        tried = commit(transaction, stored, error);
+        tried = commit(transaction, error);
     transaction->load->rejects -= transaction->reserved_rejects;
     transaction->reserved_rejects = 0;
     if (tried && transaction->outcome == TRANSACTION_COMMITTED && transaction->excess_reject)

@@ -2,6 +2,7 @@
 #ifndef PARBCP_LOAD_TRANSACTION_H
 #define PARBCP_LOAD_TRANSACTION_H
 
+#include "load/stamping.h"
 #include "load/state.h"
 #include "target/ledger_write.h"
 
@@ -29,7 +30,13 @@ struct transaction {
     const struct format *parser_format;
 
     const struct transaction_request *request;
-    bool sending;
+    bool sending; /* the server's transaction has begun */
+    bool in_bulk;
+    struct bulk_request bulk;
+    struct stamper stamper;
+    uint64_t rows_ended;  /* in bulk inserts that are over */
+    uint64_t rows_stored; /* the server's count of those */
+    bool order_refused;   /* so the ORDER hint is given no more */
     uint64_t reserved_rejects;
     json_t *excess_reject; /* the first that -m did not allow */
 

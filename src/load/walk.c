@@ -8,7 +8,11 @@
 
 bool walk_open(struct walk *walk, struct load *load, struct load_input *input, struct error *error)
 {
-    *walk = (struct walk){load, input, source_open(input->input, &load->source_options, error), 0};
+    *walk = (struct walk){load, input, input->opened, 0};
+    if (input->opened)
+        input->opened = NULL;
+    else
+        walk->source = source_open(input->input, &load->source_options, error);
     if (!walk->source || (!input->format && !survey_input(load, input, walk->source, error)))
         return false;
 
@@ -61,7 +65,7 @@ bool walk_take(struct walk *walk, struct walk_limits limits, struct piece *piece
         if (cut.size > 0) {
             struct block block = {{window.bytes.data, cut.size}, {window.offset, walk->line}};
 
-            *piece = (struct piece){walk->input, block, source_take(walk->source, cut.size)};
+            *piece = (struct piece){walk->input, block, source_take(walk->source, cut.size), cut.records};
             *records = cut.records;
             walk->line += cut.lines;
             return true;

@@ -54,6 +54,16 @@ static struct stall longest_stall(const struct load *load)
     return stall;
 }
 
+static void ease_if_own(struct load *load, int blocker)
+{
+    for (size_t i = 0; blocker > 0 && i < COUNT_OF(load->workers); i++) {
+        unsigned left = load->workers[i].id == blocker ? throttle_reduce(&load->throttle) : 0;
+
+        if (left > 0)
+            task_note(load->task, "The connections block one another: going on with %u", left);
+    }
+}
+
 static void *inquire(void *argument)
 {
     struct watch *watch = argument;
@@ -65,14 +75,16 @@ static void *inquire(void *argument)
     do {
         struct stall stall = longest_stall(watch->load);
         struct buffer explanation = {0};
+        int blocker = 0;
 
         if (stall.seconds > 0 && !stall.retrying && !connection)
             connection = connection_open(&options, &ignored);
-        if (connection && (stall.seconds == 0 ||
-                           !activity_explain_wait(connection, stall.session_id, &explanation, &ignored))) {
+        if (connection && (stall.seconds == 0 || !activity_explain_wait(connection, stall.session_id,
+                                                                        &explanation, &blocker, &ignored))) {
             connection_close(connection);
             connection = NULL;
         }
+        ease_if_own(watch->load, blocker);
         pthread_mutex_lock(&watch->lock);
         watch->explanation.size = 0;
         text_append_printable(&watch->explanation, buffer_slice(&explanation), SIZE_MAX);

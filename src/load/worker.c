@@ -1,9 +1,12 @@
 #include "load/worker.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "load/proof.h"
 #include "load/transaction.h"
+#include "load/upsert.h"
 #include "load/walk.h"
+#include "target/fault.h"
 
 /* A refused run of rows is tried again in this many parts. With four, finding one bad row sends a batch's
  * bytes 2.3 times in all, in as many transactions as halving would need to send them 3 times. */
@@ -17,6 +20,8 @@ struct worker {
     struct cursor cursor;          /* everything before it is committed */
     struct ledger_state committed; /* empty, unless this batch gave cause to read the ledger */
     bool ledger_is_stale;
+    struct waits waits;
+    double idle_since;
 };
 
 static bool is_at_end(const struct worker *worker)
@@ -60,7 +65,11 @@ static bool pass_committed(struct worker *worker, struct error *error)
             return false;
         worker->ledger_is_stale = false;
         worker->session->reconnected = false;
+        if (upsert_has_gap(load, &worker->committed))
+            load->upsert.halted = true;
     }
+    if (load->upsert.halted)
+        worker->cursor.piece = worker->batch.piece_count;
     while (!is_at_end(worker)) {
         const struct load_input *input = worker->batch.pieces[worker->cursor.piece].input;
         const struct ledger_range *range =
@@ -81,6 +90,26 @@ static bool cursor_equals(struct cursor left, struct cursor right)
     return left.piece == right.piece && left.at.offset == right.at.offset;
 }
 
+/* A worker that waits for its turn wants nothing from the server. */
+static bool try_in_turn(struct worker *worker, const struct transaction_request *request, struct error *error)
+{
+    struct load *load = worker->load;
+
+    worker->session->last_heard = 0;
+
+    unsigned turn = throttle_enter(&load->throttle);
+    struct wait_mark mark = waits_mark(worker->session->connection);
+    session_mark_progress(worker->session);
+
+    bool tried = transaction_try(worker->transaction, request, error);
+    unsigned left = throttle_leave(&load->throttle, turn, !tried && fault_of(error) == FAULT_CONFLICT);
+    waits_account(&worker->waits, mark, worker->session->connection);
+    if (left > 0)
+        task_note(load->task, "A transaction lost a conflict over locks: going on with %u of the connections",
+                  left);
+    return tried;
+}
+
 /* Tries until the server commits or refuses. */
 static bool transact(struct worker *worker, uint64_t most_rows, const struct error *refusal,
                      struct error *error)
@@ -99,7 +128,7 @@ static bool transact(struct worker *worker, uint64_t most_rows, const struct err
             bool moved = !cursor_equals(start, worker->cursor);
             struct transaction_request request = {&worker->batch, worker->cursor, most_rows,
                                                   &worker->committed, moved ? NULL : refusal};
-            tries.done = transaction_try(transaction, &request, error);
+            tries.done = try_in_turn(worker, &request, error);
         }
         if (!tries.done)
             return false;
@@ -163,6 +192,7 @@ static void *open_worker(struct load *load, unsigned index, void *context)
 
     (void)context;
     worker->load = load;
+    worker->idle_since = clock_seconds();
     worker->session = &load->workers[index];
     worker->transaction = transaction_new(load, worker->session);
     return worker;
@@ -171,13 +201,18 @@ static void *open_worker(struct load *load, unsigned index, void *context)
 static bool load_batch(void *own, const struct batch *batch, struct error *error)
 {
     struct worker *worker = own;
+    double taken = clock_seconds();
 
+    throttle_pace(&worker->load->throttle, batch->bytes, &worker->load->stop);
+    worker->waits.seconds[WAIT_READING] += taken - worker->idle_since;
+    worker->waits.seconds[WAIT_MAX_RATE] += worker->load->settings->max_rate ? clock_seconds() - taken : 0;
     share_control_connection(worker, false);
     worker->batch = *batch;
     worker->cursor = batch_start(batch);
 
     bool loaded = load_rows(worker, UINT64_MAX, error);
     ledger_state_free(&worker->committed);
+    worker->idle_since = clock_seconds();
     return loaded;
 }
 
@@ -185,6 +220,9 @@ static void close_worker(void *own)
 {
     struct worker *worker = own;
 
+    pthread_mutex_lock(&worker->load->lock);
+    waits_add(&worker->load->waits, &worker->waits);
+    pthread_mutex_unlock(&worker->load->lock);
     share_control_connection(worker, true);
     session_close(worker->session);
     transaction_free(worker->transaction);

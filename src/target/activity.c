@@ -29,7 +29,7 @@ bool activity_roll_back(struct connection *connection, struct error *error)
     return query_run(connection, NULL, error, "IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION");
 }
 
-bool activity_explain_wait(struct connection *connection, int session_id, struct buffer *out,
+bool activity_explain_wait(struct connection *connection, int session_id, struct buffer *out, int *blocker,
                            struct error *error)
 {
     enum {
@@ -47,7 +47,8 @@ bool activity_explain_wait(struct connection *connection, int session_id, struct
                            (int64_t)session_id);
     const char *wait_type = answer_text(&answer, 0, WAIT_TYPE);
 
-    if (answer_integer(&answer, 0, BLOCKER) > 0)
+    *blocker = (int)answer_integer(&answer, 0, BLOCKER);
+    if (*blocker > 0)
         buffer_printf(out, "blocked by session %s (%s on %s, %s)", answer_text(&answer, 0, BLOCKER),
                       answer_text(&answer, 0, BLOCKER_LOGIN), answer_text(&answer, 0, BLOCKER_HOST),
                       answer_text(&answer, 0, BLOCKER_PROGRAM));
@@ -57,4 +58,18 @@ bool activity_explain_wait(struct connection *connection, int session_id, struct
         buffer_printf(out, "its wait is %s", wait_type);
     answer_free(&answer);
     return asked;
+}
+
+uint64_t activity_log_cap(struct connection *connection)
+{
+    struct answer answer = {0};
+    struct error invisible;
+
+    query_run(connection, &answer, &invisible,
+              "IF OBJECT_ID('sys.dm_instance_resource_governance') IS NOT NULL"
+              " EXEC('SELECT instance_max_log_rate FROM sys.dm_instance_resource_governance')");
+
+    int64_t cap = answer_integer(&answer, 0, 0);
+    answer_free(&answer);
+    return cap > 0 ? (uint64_t)cap : 0;
 }

@@ -14,8 +14,12 @@ bool activity_commit(struct connection *connection, struct error *error);
 bool activity_roll_back(struct connection *connection, struct error *error);
 
 /* Appends why another session waits, such as "blocked by session 57 (anna on HOST, SSMS)", if the server
- * shows it to this login. */
-bool activity_explain_wait(struct connection *connection, int session_id, struct buffer *out,
+ * shows it to this login. `blocker` is the blocking session, or 0. */
+bool activity_explain_wait(struct connection *connection, int session_id, struct buffer *out, int *blocker,
                            struct error *error);
+
+/* The bytes a second that a Managed Instance may log; 0 on other servers, and where the login may not see it.
+ */
+uint64_t activity_log_cap(struct connection *connection);
 
 #endif

@@ -117,12 +117,24 @@ void amendment_start_afresh(struct amendment *amendment, const json_t *detail)
 
     for (size_t i = 0; i < state->input_count; i++)
         entries += 1 + state->inputs[i].range_count;
-    /* A commit since the ledger was read may have put rows into the table since that was read. */
-    query_append(&amendment->conditions, " AND (SELECT COUNT_BIG(*) FROM $Q WHERE table_key = $D) = $I",
-                 ledger, state->key, entries);
+    /* A commit since the ledger was read may have put rows into the table since that was read. A truncation
+     * takes those too, and needs the count only where there is no revision to compare. */
+    if (amendment->truncation.size == 0 || state->generation == 0)
+        query_append(&amendment->conditions, " AND (SELECT COUNT_BIG(*) FROM $Q WHERE table_key = $D) = $I",
+                     ledger, state->key, entries);
     query_append(next_change(amendment), "DELETE FROM $Q WHERE table_key = $D", ledger, state->key);
     insert_own_entry(amendment, state->generation + 1, ledger_no_input, LEDGER_UNKNOWN, detail);
     amendment->removes = true;
+}
+
+void amendment_describe_table(struct amendment *amendment, const json_t *detail)
+{
+    struct buffer text = {0};
+
+    json_append_to(&text, detail, JSON_COMPACT);
+    query_append(next_change(amendment), "UPDATE $Q SET detail = $S WHERE table_key = $D AND input_key = $D",
+                 amendment->ledger->quoted, buffer_text(&text), amendment->state->key, ledger_no_input);
+    buffer_free(&text);
 }
 
 void amendment_register(struct amendment *amendment, struct digest key, uint64_t end, const json_t *detail)
@@ -130,17 +142,22 @@ void amendment_register(struct amendment *amendment, struct digest key, uint64_t
     insert_own_entry(amendment, amendment->state->generation, key, end, detail);
 }
 
-static void delete_entries(struct amendment *amendment, const struct ledger_input *input, int64_t from_byte)
+static void delete_entries(struct amendment *amendment, struct digest key, int64_t from_byte)
 {
     query_append(next_change(amendment),
                  "DELETE FROM $Q WHERE table_key = $D AND input_key = $D AND start_byte >= $I",
-                 amendment->ledger->quoted, amendment->state->key, input->key, from_byte);
+                 amendment->ledger->quoted, amendment->state->key, key, from_byte);
     amendment->removes = true;
 }
 
 void amendment_forget(struct amendment *amendment, const struct ledger_input *input)
 {
-    delete_entries(amendment, input, (int64_t)OWN_ENTRY);
+    delete_entries(amendment, input->key, (int64_t)OWN_ENTRY);
+}
+
+void amendment_rewind(struct amendment *amendment, struct digest key, uint64_t offset)
+{
+    delete_entries(amendment, key, (int64_t)offset);
 }
 
 void amendment_discard(struct amendment *amendment, const struct ledger_input *input, bool entirely)
@@ -149,7 +166,7 @@ void amendment_discard(struct amendment *amendment, const struct ledger_input *i
                  " AND NOT EXISTS (SELECT 1 FROM $Q WHERE table_key = $D AND input_key = $D"
                  " AND rows_loaded > 0)",
                  amendment->ledger->quoted, amendment->state->key, input->key);
-    delete_entries(amendment, input, entirely ? (int64_t)OWN_ENTRY : 0);
+    delete_entries(amendment, input->key, entirely ? (int64_t)OWN_ENTRY : 0);
 }
 
 /* Amendments take turns by raising the revision. Only one that removes entries must keep commits out too. */
@@ -162,7 +179,10 @@ bool amendment_apply(struct amendment *amendment, struct connection *connection,
 
     buffer_append_text(&sql,
                        "DECLARE @lock int, @outcome varchar(10);\nSET @lock = 0;\nBEGIN TRANSACTION;\n");
-    if (amendment->removes)
+    /* First, since a batch holds its lock on the table while it waits for the ledger's. */
+    if (amendment->truncation.size > 0)
+        query_append(&sql, "$Q;\n", buffer_text(&amendment->truncation));
+    if (amendment->removes || amendment->truncation.size > 0)
         ledger_append_lock(&sql, state->key, "Exclusive");
     query_append(&sql,
                  "IF @lock >= 0$Q BEGIN\nUPDATE $Q SET revision = revision + 1 WHERE table_key = $D"
@@ -183,6 +203,7 @@ bool amendment_apply(struct amendment *amendment, struct connection *connection,
 
 void amendment_free(struct amendment *amendment)
 {
+    buffer_free(&amendment->truncation);
     buffer_free(&amendment->conditions);
     buffer_free(&amendment->changes);
 }

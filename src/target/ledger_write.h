@@ -30,6 +30,7 @@ bool ledger_commit(struct connection *connection, const struct ledger *ledger, s
 struct amendment {
     const struct ledger *ledger;
     const struct ledger_state *state;
+    struct buffer truncation; /* of the target: a statement that holds or fails with the changes */
     struct buffer conditions;
     struct buffer changes;
     size_t rows_in_insert;
@@ -38,11 +39,15 @@ struct amendment {
 
 /* Begins the table's next generation, with no inputs. */
 void amendment_start_afresh(struct amendment *amendment, const json_t *detail);
+void amendment_describe_table(struct amendment *amendment, const json_t *detail);
 void amendment_register(struct amendment *amendment, struct digest key, uint64_t end, const json_t *detail);
 void amendment_forget(struct amendment *amendment, const struct ledger_input *input);
 
 /* Drops the ranges of an input that has no row in the table, and with `entirely` the input too. */
 void amendment_discard(struct amendment *amendment, const struct ledger_input *input, bool entirely);
+
+/* Drops an input's ranges that start at `offset` or later, whatever rows they have. */
+void amendment_rewind(struct amendment *amendment, struct digest key, uint64_t offset);
 
 static inline bool amendment_is_empty(const struct amendment *amendment)
 {

@@ -1,6 +1,7 @@
 #include "target/table.h"
 
 #include "base/memory.h"
+#include "base/sql.h"
 #include "target/query.h"
 
 #define CLR_SYSTEM_TYPE 240
@@ -16,7 +17,6 @@ static const char object_query[] =
     " (SELECT COUNT(*) FROM sys.triggers WHERE parent_id = o.object_id AND is_disabled = 0),"
     " (SELECT COUNT(*) FROM sys.triggers WHERE parent_id = o.object_id AND is_disabled = 0"
     " AND is_instead_of_trigger = 1),"
-    " (SELECT COUNT(*) FROM sys.indexes WHERE object_id = o.object_id AND index_id > 0 AND is_disabled = 0),"
     " HAS_PERMS_BY_NAME($S, 'OBJECT', 'SELECT'), HAS_PERMS_BY_NAME($S, 'OBJECT', 'INSERT'),"
     " HAS_PERMS_BY_NAME($S, 'OBJECT', 'ALTER')"
     " FROM sys.objects o WHERE o.object_id = OBJECT_ID($S) AND o.type IN ('U', 'V')";
@@ -31,7 +31,6 @@ enum {
     OBJECT_CONSTRAINTS,
     OBJECT_TRIGGERS,
     OBJECT_INSTEAD_OF_TRIGGERS,
-    OBJECT_INDEXES,
     OBJECT_MAY_SELECT,
     OBJECT_MAY_INSERT,
     OBJECT_MAY_ALTER,
@@ -129,7 +128,6 @@ static struct table table_from(const struct answer *answer)
         .has_constraints = answer_integer(answer, 0, OBJECT_CONSTRAINTS),
         .has_triggers = answer_integer(answer, 0, OBJECT_TRIGGERS),
         .has_instead_of_trigger = answer_integer(answer, 0, OBJECT_INSTEAD_OF_TRIGGERS),
-        .has_indexes = answer_integer(answer, 0, OBJECT_INDEXES),
         .may_select = answer_integer(answer, 0, OBJECT_MAY_SELECT),
         .may_insert = answer_integer(answer, 0, OBJECT_MAY_INSERT),
         .may_alter = answer_integer(answer, 0, OBJECT_MAY_ALTER),
@@ -153,7 +151,9 @@ bool table_describe(struct connection *connection, const struct table_name *name
         *table = table_from(&answer);
     answer_free(&answer);
     free(quoted);
-    return found && read_columns(connection, table, error);
+    return found && read_columns(connection, table, error) &&
+           (table->is_view ||
+            structure_read(connection, table->object_id, &table->columns, &table->structure, error));
 }
 
 void table_free(struct table *table)
@@ -163,6 +163,7 @@ void table_free(struct table *table)
     free(table->quoted);
     free(table->login);
     columns_free(&table->columns);
+    structure_free(&table->structure);
     *table = (struct table){0};
 }
 
@@ -199,4 +200,27 @@ bool table_count_rows(struct connection *connection, const struct table *table, 
     if (*count == probed)
         *count = enough;
     return true;
+}
+
+bool table_refuse_permission(const struct table *table, const char *permission, const char *purpose,
+                             struct error *error)
+{
+    return error_set(
+        error, ERROR_USAGE,
+        "login %s lacks the %s permission on %s, which %s. A DBA can run: GRANT %s ON %s TO [the user]",
+        table->login, permission, table->label, purpose, permission, table->quoted);
+}
+
+void table_append_column(struct buffer *sql, const struct column *column)
+{
+    sql_append_name(sql, column->name);
+    buffer_append_byte(sql, ' ');
+    column_append_declaration(sql, column);
+    buffer_append_text(sql, column->nullable ? " NULL" : " NOT NULL");
+}
+
+void table_append_truncate(struct buffer *sql, const struct table *table, const char *partitions)
+{
+    query_append(sql, partitions ? "TRUNCATE TABLE $Q WITH (PARTITIONS ($Q))" : "TRUNCATE TABLE $Q",
+                 table->quoted, partitions);
 }

@@ -3,7 +3,7 @@
 #define PARBCP_TARGET_TABLE_H
 
 #include "target/name.h"
-#include "transport/connection.h"
+#include "target/structure.h"
 
 struct table {
     char *database;
@@ -12,11 +12,11 @@ struct table {
     char *login;  /* who we are to the server */
     int64_t object_id;
     struct columns columns; /* without hidden ones */
+    struct structure structure;
     bool is_view;
     bool has_constraints; /* enabled CHECK or foreign key constraints */
     bool has_triggers;
     bool has_instead_of_trigger;
-    bool has_indexes;
     bool may_select;
     bool may_insert;
     bool may_alter;
@@ -30,5 +30,15 @@ void table_free(struct table *table);
 /* Counts rows, but stops at `enough`. A result below `enough` is exact. */
 bool table_count_rows(struct connection *connection, const struct table *table, uint64_t enough,
                       uint64_t *count, struct error *error);
+
+/* Fails, as ERROR_USAGE, with the statement for a DBA. `purpose` follows the word "which". */
+bool table_refuse_permission(const struct table *table, const char *permission, const char *purpose,
+                             struct error *error);
+
+/* Appends a column as CREATE TABLE takes it: name, type, collation and whether it may be NULL. */
+void table_append_column(struct buffer *sql, const struct column *column);
+
+/* Appends a TRUNCATE of the table, or of a list of its partitions. */
+void table_append_truncate(struct buffer *sql, const struct table *table, const char *partitions);
 
 #endif

@@ -1,5 +1,6 @@
 #include "transport/connection.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "transport/transport.h"
 
@@ -75,6 +76,11 @@ unsigned connection_packet_size(const struct connection *connection)
     return connection->packet_size;
 }
 
+double connection_network_seconds(const struct connection *connection)
+{
+    return traffic_network_seconds(&connection->traffic);
+}
+
 static bool is_ready(const struct connection *connection, struct error *error)
 {
     if (connection->broken)
@@ -92,6 +98,7 @@ static bool note_failure(struct connection *connection, const struct error *erro
 bool connection_query(struct connection *connection, const char *sql, row_reader *read_row, void *context,
                       struct error *error)
 {
+    connection->traffic.round_trips++;
     if (is_ready(connection, error) &&
         connection->transport->query(connection, sql, read_row, context, error))
         return true;
@@ -112,6 +119,7 @@ bool transport_check_bulk(enum transport_kind transport, const struct bulk_reque
 bool connection_bulk_begin(struct connection *connection, const struct bulk_request *request,
                            struct error *error)
 {
+    connection->traffic.round_trips += 2; /* this one, and its end */
     if (is_ready(connection, error) && transport_check_bulk(connection->options->transport, request, error) &&
         connection->transport->bulk_begin(connection, request, error))
         return true;
@@ -120,9 +128,11 @@ bool connection_bulk_begin(struct connection *connection, const struct bulk_requ
 
 bool connection_bulk_write(struct connection *connection, struct slice rows, struct error *error)
 {
-    if (is_ready(connection, error) && connection->transport->bulk_write(connection, rows, error))
-        return true;
-    return note_failure(connection, error);
+    double start = clock_seconds();
+    bool written = is_ready(connection, error) && connection->transport->bulk_write(connection, rows, error);
+
+    connection->traffic.writing_seconds += clock_seconds() - start;
+    return written || note_failure(connection, error);
 }
 
 bool connection_bulk_end(struct connection *connection, uint64_t *stored, struct error *error)

@@ -7,7 +7,7 @@
 #define PARBCP_TRANSPORT_CONNECTION_H
 
 #include "base/cancel.h"
-#include "value/wire.h"
+#include "value/order.h"
 
 enum transport_kind {
     TRANSPORT_DIRECT,
@@ -43,6 +43,9 @@ void connection_watch(struct connection *connection, const struct cancel *cancel
 /* The packet size that the server granted. */
 unsigned connection_packet_size(const struct connection *connection);
 
+/* How much of the time spent waiting on this connection so far is the network's rather than the server's. */
+double connection_network_seconds(const struct connection *connection);
+
 /* Called for each row of each result. Cells are in the form of value/wire.h, and last until it returns.
  * freetds gives all text as char, varchar or text in UTF-8, and cannot give sql_variant.
  * Returning false, with `error` filled, ends the query and breaks the connection. */
@@ -66,8 +69,13 @@ struct bulk_request {
     const struct columns *columns; /* all of the table's */
     const size_t *sent;            /* those that a row holds, as rising indexes */
     size_t sent_count;
-    unsigned hints; /* of enum bulk_hint */
+    unsigned hints;               /* of enum bulk_hint */
+    const struct sort_key *order; /* for the ORDER hint, which freetds leaves out */
+    size_t order_count;
 };
+
+/* Appends the hints' keywords, with commas between them. */
+void transport_append_hints(struct buffer *sql, unsigned hints);
 
 /* How many hints one bulk insert can carry on this transport. */
 unsigned transport_hint_limit(enum transport_kind transport);

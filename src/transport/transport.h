@@ -5,6 +5,7 @@
 #include "transport/address.h"
 #include "transport/connection.h"
 #include "transport/tcp.h"
+#include "transport/traffic.h"
 
 #define TRANSPORT_APPLICATION "parbcp"
 #define TRANSPORT_SMALLEST_PACKET 512
@@ -16,6 +17,7 @@ struct connection {
     const struct connection_options *options;
     struct patience patience;
     unsigned packet_size;
+    struct traffic traffic; /* the transport sets its socket */
     bool broken;
 };
 
@@ -40,9 +42,6 @@ extern const struct transport freetds_transport;
 
 /* Goes as far as an encrypted connection and hangs up, to learn why another client could not. */
 bool direct_probe(const struct connection *connection, const struct address *address, struct error *error);
-
-/* Appends the hints' keywords, with commas between them. */
-void transport_append_hints(struct buffer *sql, unsigned hints);
 
 /* Records an error message from the server, given in UTF-8, unless `first` already holds one. */
 void transport_note_server_error(struct error *first, int number, int severity, struct slice text);

@@ -126,6 +126,25 @@ void column_append_type(struct buffer *out, const struct column *column)
     }
 }
 
+static bool is_collation_name(const char *name)
+{
+    return name &&
+           name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_")] == '\0';
+}
+
+void column_append_declaration(struct buffer *sql, const struct column *column)
+{
+    struct column declared = *column;
+
+    if (column->type == SQL_CLR)
+        declared.type = SQL_VARBINARY;
+    column_append_type(sql, &declared);
+
+    /* COLLATE takes no quoted name. */
+    if (column->type != SQL_JSON && column->type != SQL_VARIANT && is_collation_name(column->collation))
+        buffer_printf(sql, " COLLATE %s", column->collation);
+}
+
 void columns_free(struct columns *columns)
 {
     for (size_t i = 0; i < columns->count; i++) {

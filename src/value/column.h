@@ -57,6 +57,7 @@ struct column {
     bool identity;
     bool has_default;
     bool generated; /* computed, rowversion or GENERATED ALWAYS: the server makes the value */
+    const struct partition_filter *partitions; /* if set, values of other partitions are faults; not owned */
 };
 
 struct columns {
@@ -74,6 +75,10 @@ bool column_is_binary(const struct column *column);
 
 /* Appends the type as T-SQL spells it, such as decimal(9,2) or nvarchar(max). */
 void column_append_type(struct buffer *out, const struct column *column);
+
+/* The same with its collation, as INSERT BULK and CREATE TABLE take it. A CLR type is declared as varbinary.
+ */
+void column_append_declaration(struct buffer *sql, const struct column *column);
 
 /* Frees the names and the array. */
 void columns_free(struct columns *columns);

@@ -7,6 +7,7 @@
 #include "value/character.h"
 #include "value/exact.h"
 #include "value/floating.h"
+#include "value/partition.h"
 #include "value/spelling.h"
 #include "value/temporal.h"
 
@@ -114,7 +115,11 @@ bool converter_open(struct converter *converter, const struct column *column,
     if (!has_possible_size(column))
         return error_set(error, ERROR_FAILED, "the server describes a %s column with an impossible size",
                          sql_type_name(column->type));
-    return prepare_family(converter, options, error);
+    if (!prepare_family(converter, options, error))
+        return false;
+    if (column->partitions)
+        partition_restrict(converter);
+    return true;
 }
 
 void converter_close(struct converter *converter)

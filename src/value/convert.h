@@ -42,6 +42,7 @@ enum __attribute__((mode(DI))) value_status {
     VALUE_TOO_LONG,
     VALUE_NOT_UTF8,
     VALUE_NOT_IN_CODE_PAGE,
+    VALUE_OTHER_PARTITION,
     VALUE_STATUS_COUNT,
 };
 
@@ -73,6 +74,7 @@ struct converter {
     uint8_t decimal_point;
     bool round;
     struct wire_layout layout;
+    value_encoder *unrestricted; /* what `encode` wraps, for a column with `partitions` */
     union {
         uint64_t most[2]; /* exact numbers: the largest scaled magnitude, when positive and when negative */
         struct moment_formats *formats; /* dates and times */

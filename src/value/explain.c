@@ -165,6 +165,8 @@ static const struct {
     [VALUE_TOO_LONG] = {"too long", "is longer than", explain_length},
     [VALUE_NOT_UTF8] = {"invalid UTF-8", "is not valid UTF-8", explain_utf8},
     [VALUE_NOT_IN_CODE_PAGE] = {"character not in the code page", "has a character", explain_code_page},
+    [VALUE_OTHER_PARTITION] = {"other partition",
+                               "does not belong to a partition that --truncate-partitions names", NULL},
 };
 
 const char *value_status_cause(enum value_status status)
@@ -175,7 +177,12 @@ const char *value_status_cause(enum value_status status)
 void converter_explain(const struct converter *converter, struct slice text, enum value_status status,
                        struct buffer *out)
 {
-    if (status == VALUE_NULL_NOT_ALLOWED && text.size == 0) {
+    bool is_empty = status == VALUE_NULL_NOT_ALLOWED && text.size == 0;
+
+    /* Only a filter of partitions refuses NULL for a column that takes it. */
+    if (status == VALUE_NULL_NOT_ALLOWED && converter->column->nullable)
+        status = VALUE_OTHER_PARTITION;
+    if (is_empty) {
         buffer_append_text(out, "an empty field");
     } else {
         buffer_append_byte(out, '"');

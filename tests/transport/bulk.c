@@ -172,7 +172,8 @@ static void expect_only_direct_to_send(const struct bulk_request *request, const
 Test(bulk, freetds_refuses_beforehand_what_it_cannot_send)
 {
     struct column items[] = {{.name = "a", .type = SQL_INT}, {.name = "b", .type = SQL_INT}};
-    struct bulk_request request = {"t", &(struct columns){items, 2}, (const size_t[]){0, 1}, 2, BULK_TABLOCK};
+    struct bulk_request request = {"t", &(struct columns){items, 2}, (const size_t[]){0, 1}, 2,
+                                   .hints = BULK_TABLOCK};
     const enum sql_type undeclarable[] = {SQL_XML, SQL_VARIANT, SQL_CLR};
 
     cr_assert(transport_check_bulk(TRANSPORT_FREETDS, &request, &fixture.error));

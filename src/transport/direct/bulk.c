@@ -23,25 +23,6 @@ static const struct column *sent_column(const struct bulk_request *request, size
     return &request->columns->items[request->sent[index]];
 }
 
-static bool is_collation_name(const char *name)
-{
-    return name &&
-           name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_")] == '\0';
-}
-
-static void append_declared_type(struct buffer *sql, const struct column *column)
-{
-    struct column declared = *column;
-
-    if (column->type == SQL_CLR)
-        declared.type = SQL_VARBINARY;
-    column_append_type(sql, &declared);
-
-    /* COLLATE takes no quoted name. */
-    if (column->type != SQL_JSON && column->type != SQL_VARIANT && is_collation_name(column->collation))
-        buffer_printf(sql, " COLLATE %s", column->collation);
-}
-
 static struct buffer key_of(const struct bulk_request *request)
 {
     struct buffer key = {0};
@@ -51,7 +32,7 @@ static struct buffer key_of(const struct bulk_request *request)
         const struct column *column = sent_column(request, i);
 
         sql_append_name(&key, column->name);
-        append_declared_type(&key, column);
+        column_append_declaration(&key, column);
         buffer_append_byte(&key, column->nullable);
         buffer_append_byte(&key, column->identity);
     }
@@ -89,7 +70,7 @@ static bool add_column(struct bulk_target *target, const struct column *column, 
         buffer_append_text(&target->statement, JSON_AS_TEXT);
         memcpy(form.collation, json_text_collation, COLLATION_SIZE);
     } else {
-        append_declared_type(&target->statement, column);
+        column_append_declaration(&target->statement, column);
     }
     return metadata_put_column(&target->metadata, column, &form) ||
            error_set(error, ERROR_USAGE, "a column's name is not valid UTF-8");
@@ -154,6 +135,22 @@ static const struct bulk_target *find_target(struct direct *direct, const struct
     return target;
 }
 
+static void append_hints(struct buffer *sql, const struct bulk_request *request)
+{
+    struct buffer hints = {0};
+
+    transport_append_hints(&hints, request->hints);
+    for (size_t i = 0; i < request->order_count; i++) {
+        buffer_printf(&hints, "%s%s", hints.size ? ", " : "", i == 0 ? "ORDER(" : "");
+        sql_append_name(&hints, request->columns->items[request->order[i].column].name);
+        buffer_printf(&hints, " %s%s", request->order[i].descending ? "DESC" : "ASC",
+                      i + 1 == request->order_count ? ")" : "");
+    }
+    if (hints.size > 0)
+        buffer_printf(sql, " WITH (%s)", buffer_text(&hints));
+    buffer_free(&hints);
+}
+
 bool direct_bulk_begin(struct connection *connection, const struct bulk_request *request, struct error *error)
 {
     struct direct *direct = direct_of(connection);
@@ -163,11 +160,7 @@ bool direct_bulk_begin(struct connection *connection, const struct bulk_request 
     if (!target)
         return false;
     buffer_append(&sql, target->statement.data, target->statement.size);
-    if (request->hints) {
-        buffer_append_text(&sql, " WITH (");
-        transport_append_hints(&sql, request->hints);
-        buffer_append_byte(&sql, ')');
-    }
+    append_hints(&sql, request);
     bool accepted = direct_run(direct, buffer_text(&sql), &(struct reply){0}, error);
     buffer_free(&sql);
     if (!accepted)

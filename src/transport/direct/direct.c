@@ -108,6 +108,7 @@ static bool connect_to(struct direct *direct, struct address address, struct err
     if (!addresses)
         return false;
     direct->socket = tcp_connect(addresses, patience, error);
+    direct->connection.traffic.socket = direct->socket;
     freeaddrinfo(addresses);
     return direct->socket >= 0 &&
            prelogin_negotiate(direct, (struct stream){send_on_socket, receive_on_socket, direct}, error);

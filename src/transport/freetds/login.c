@@ -91,7 +91,7 @@ static bool explain_failure(const struct connection *connection, const struct at
  * encryption. The first byte of an answer on the socket shows whether that happened. */
 static bool confirm_encryption(struct freetds *freetds, struct error *error)
 {
-    int descriptor = dbiordesc(freetds->process);
+    int descriptor = freetds->connection.traffic.socket = dbiordesc(freetds->process);
     uint8_t first = 0;
 
     if (!freetds_send_query(freetds, "SELECT 1", error))

@@ -75,8 +75,8 @@ static const struct system_view {
      "object_id int, index_id int, index_column_id int, column_id int, key_ordinal tinyint, "
      "partition_ordinal tinyint, is_descending_key bit, is_included_column bit",
      "SELECT object_id, index_id, ordinal, column_id, ordinal, 0, is_descending, 0 FROM index_columns"},
-    {"partitions", "object_id int, index_id int, partition_number int, rows bigint",
-     "SELECT object_id, i.id, 1, stored_rows(object_id)+discarded FROM indexes i JOIN objects o ON "
+    {"partitions", "object_id int, index_id int, partition_number int, rows bigint, data_compression tinyint",
+     "SELECT object_id, i.id, 1, stored_rows(object_id)+discarded, 0 FROM indexes i JOIN objects o ON "
      "o.id=object_id"},
     {"dm_exec_sessions",
      "session_id smallint, login_name sysname, host_name sysname, program_name sysname, status sysname, "

@@ -1,0 +1,23 @@
+/* Which inputs' rows lie in which partitions, so that truncating one year voids that year's ledger entries
+ * and no others.
+ *
+ * An input is registered with the partitioning value of its first row. That places an export of one year; row
+ * counts then tell it from an input that only begins in that year. */
+#ifndef PARBCP_LOAD_RESIDENCE_H
+#define PARBCP_LOAD_RESIDENCE_H
+
+#include "load/state.h"
+#include "target/ledger_write.h"
+
+/* Keeps the partitioning value of the input's first converted row, if the table has one. */
+void residence_note(const struct load *load, struct load_input *input, struct slice row);
+
+/* Whether --truncate-partitions is given, and the entry is of an input that began in another partition. */
+bool residence_is_elsewhere(const struct load *load, const struct ledger_input *entry);
+
+/* Adds to the amendment the removal of the inputs that lie in the partitions to be truncated. Those that stay
+ * may lose rows too; `table_detail` gets their number, for later counts of the table. */
+bool residence_evict(struct load *load, struct amendment *amendment, json_t *table_detail,
+                     struct error *error);
+
+#endif

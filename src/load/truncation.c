@@ -1,0 +1,328 @@
+#include "load/truncation.h"
+
+#include "base/memory.h"
+#include "load/admit.h"
+#include "load/generation.h"
+#include "load/residence.h"
+#include "load/setup.h"
+#include "target/partitions.h"
+#include "target/query.h"
+#include "value/order.h"
+
+static const char *option_of(const struct load *load)
+{
+    return load->settings->truncate ? "--truncate" : "--truncate-partitions";
+}
+
+/* "" stands for the whole table. */
+static const char *partitions_of(const struct load *load)
+{
+    return load->truncation.partitions ? load->truncation.partitions : "";
+}
+
+static bool check_command(const struct load *load, struct error *error)
+{
+    const struct settings *settings = load->settings;
+
+    if (settings->truncate && settings->truncate_partitions)
+        return error_set(error, ERROR_USAGE, "give --truncate or --truncate-partitions, not both");
+    if (settings->shard_count > 0 && !*settings->load_id)
+        return error_set(
+            error, ERROR_USAGE,
+            "%s with --shard needs a --load-id that all shards share, and that is new for each "
+            "reload: under it the table is truncated once, so a late shard wipes no other's rows",
+            option_of(load));
+    if (settings->no_ledger && *settings->load_id)
+        return error_set(error, ERROR_USAGE,
+                         "%s happens once under a --load-id, and only the ledger can tell whether it has; "
+                         "leave out --no-ledger",
+                         option_of(load));
+    if (load->table.is_view)
+        return error_set(error, ERROR_USAGE, "%s: %s is a view; name its table", option_of(load),
+                         load->table.label);
+    return load->table.may_alter || table_refuse_permission(&load->table, "ALTER", "truncating needs", error);
+}
+
+static bool refuse_partitioning(const struct load *load, const struct column *column, const char *reason,
+                                struct error *error)
+{
+    return error_set(
+        error, ERROR_USAGE,
+        "--truncate-partitions: %s is partitioned by %s, %s, so parbcp cannot tell which partition "
+        "a row belongs to. Load a staging table and switch it in (docs/reloading.md)",
+        load->table.label, column->name, reason);
+}
+
+static bool restrict_to_partitions(struct load *load, struct error *error)
+{
+    const struct partitioning *partitioning = &load->table.structure.partitioning;
+    struct column *column = &load->table.columns.items[partitioning->column];
+    struct partition_filter *filter = &load->truncation.filter;
+    struct tries tries = {.session = &load->control};
+
+    if (partitioning->count == 0)
+        return error_set(error, ERROR_USAGE,
+                         "--truncate-partitions: the catalog shows no partitions of %s; --truncate empties "
+                         "the whole table",
+                         load->table.label);
+    filter->wanted = partitions_parse(load->settings->truncate_partitions, partitioning->count);
+    if (!filter->wanted)
+        return error_set(
+            error, ERROR_USAGE,
+            "--truncate-partitions takes partition numbers from 1 to %u, such as 2 or 1,3-4, not "
+            "\"%s\". SELECT $PARTITION.%s(a value of %s) gives a number",
+            partitioning->count, load->settings->truncate_partitions, partitioning->function, column->name);
+    if (column->generated)
+        return refuse_partitioning(load, column, "which the server computes", error);
+    while (session_try(&tries, error))
+        tries.done = partitions_read_boundaries(load->control.connection, &load->table, filter, error);
+    for (size_t i = 0; tries.done && i < filter->boundary_count; i++) {
+        if (!order_is_known_for(column, filter->boundaries[i].cell))
+            return refuse_partitioning(load, column, "whose order only the server knows", error);
+    }
+    load->truncation.partitions = partitions_spell(filter->wanted, partitioning->count);
+    column->partitions = filter;
+    return tries.done;
+}
+
+bool truncation_prepare(struct load *load, struct error *error)
+{
+    if (!truncation_is_wanted(load->settings))
+        return true;
+    if (!check_command(load, error) ||
+        (load->settings->truncate_partitions && !restrict_to_partitions(load, error)))
+        return false;
+    task_note(load->task, "Plan: %s%s%s is emptied once the inputs' first rows have converted",
+              load->truncation.partitions ? "partition " : "the table", partitions_of(load),
+              load->truncation.partitions ? ", whose rows alone are taken," : "");
+    return true;
+}
+
+/* An empty file is a whole export. An empty pipe is what a writer that failed leaves. */
+static bool check_inputs(const struct load *load, struct error *error)
+{
+    for (size_t i = 0; i < load->input_list.count; i++) {
+        const struct load_input *input = &load->inputs[i];
+
+        if (input->empty && input->input->kind == INPUT_PIPE &&
+            load->settings->expected_rows == SETTINGS_UNSET)
+            return error_set(error, ERROR_FAILED,
+                             "%s has no rows, as when its writer fails, so nothing was truncated; if that is "
+                             "right, say with --expect-rows how many rows the inputs have",
+                             input->input->name);
+    }
+    return !load_has_ledger(load) || admit_check_distinct(load, error);
+}
+
+static int compare_digests(const void *left, const void *right)
+{
+    return strcmp(((const struct digest *)left)->hex, ((const struct digest *)right)->hex);
+}
+
+/* The same for the same inputs, read in the same way, in whatever order. */
+static struct digest digest_inputs(const struct load *load)
+{
+    struct digest *digests = memory_zeroed(load->input_list.count + 1, sizeof *digests);
+
+    for (size_t i = 0; i < load->input_list.count; i++)
+        digests[i] = digest_of_texts(admit_key_of(load, &load->inputs[i]).hex,
+                                     format_summary(load->inputs[i].format)->signature,
+                                     load->upsert.manner ? load->upsert.manner : "", NULL);
+    qsort(digests, load->input_list.count, sizeof *digests, compare_digests);
+
+    struct digest all =
+        digest_of((struct slice){(const uint8_t *)digests, load->input_list.count * sizeof *digests});
+    free(digests);
+    return all;
+}
+
+static const json_t *find_record(const struct load *load, const struct ledger_state *state)
+{
+    const json_t *records = json_object_get(state->detail, "truncations");
+    json_t *load_id = json_text(load->settings->load_id);
+    const json_t *found = NULL;
+
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *record = json_array_get(records, i);
+
+        if (json_equal(json_object_get(record, "load_id"), load_id) &&
+            strcmp(json_text_at(record, "partitions"), partitions_of(load)) == 0)
+            found = record;
+    }
+    json_decref(load_id);
+    return found;
+}
+
+bool truncation_stands(const struct load *load, const struct ledger_state *state)
+{
+    return !truncation_is_wanted(load->settings) ||
+           strcmp(json_text_at(find_record(load, state), "run"), load->truncation.run.hex) == 0;
+}
+
+/* Once another input has gone into the whole table, finishing these would not leave exactly these. */
+static bool is_unfinished(const struct load *load, const struct ledger_state *state)
+{
+    size_t registered = 0;
+    bool unfinished = false;
+
+    for (size_t i = 0; i < load->input_list.count; i++) {
+        const struct ledger_input *entry = ledger_find_input(state, admit_key_of(load, &load->inputs[i]));
+
+        registered += entry != NULL;
+        unfinished |= !load->inputs[i].empty && (!entry || ledger_input_bytes_left(entry) != 0);
+    }
+    return unfinished && (load->truncation.partitions || registered == state->input_count);
+}
+
+static bool could_resume(const struct load *load, const struct ledger_state *state, const json_t *record)
+{
+    return record && (*load->settings->load_id ||
+                      (strcmp(json_text_at(record, "inputs"), digest_inputs(load).hex) == 0 &&
+                       is_unfinished(load, state)));
+}
+
+/* A whole table's truncation under a load id stays, so that a late shard of it still wipes nothing. */
+static bool outlasts(const struct load *load, const json_t *record)
+{
+    size_t count = load->table.structure.partitioning.count;
+    const char *list = json_text_at(record, "partitions");
+    bool *theirs = partitions_parse(list, count);
+    bool stands = theirs || (!*list && *json_text_at(record, "load_id"));
+
+    for (size_t number = 1; theirs && number <= count; number++)
+        stands &= !(theirs[number] && load->truncation.filter.wanted[number]);
+    free(theirs);
+    return stands;
+}
+
+static json_t *list_truncations(const struct load *load, const struct ledger_state *state)
+{
+    const json_t *earlier = json_object_get(state->detail, "truncations");
+    json_t *records = json_array();
+
+    for (size_t i = 0; load->truncation.partitions && i < json_array_size(earlier); i++) {
+        if (outlasts(load, json_array_get(earlier, i)))
+            json_array_append(records, json_array_get(earlier, i));
+    }
+    json_array_append_new(records,
+                          json_pack("{s:o, s:s, s:s, s:s}", "load_id", json_text(load->settings->load_id),
+                                    "partitions", partitions_of(load), "inputs", digest_inputs(load).hex,
+                                    "run", load->ledger.run.hex));
+    return records;
+}
+
+static bool blame_truncation(const struct load *load, struct error *error)
+{
+    return error->kind == ERROR_SERVER && error_prefix(error, "cannot truncate %s: ", load->table.label);
+}
+
+/* Partitions leave the generation as it is, so that loads of other years go on. The inputs that go with them
+ * can commit no more, as after `forget`. */
+static bool truncate_and_record(struct load *load, const struct ledger_state *state, struct error *error)
+{
+    struct amendment amendment = {.ledger = &load->ledger, .state = state};
+    json_t *detail = load->truncation.partitions ? json_copy(state->detail) : generation_describe(load);
+    bool sound = true;
+
+    json_object_set_new(detail, "truncations", list_truncations(load, state));
+    table_append_truncate(&amendment.truncation, &load->table, load->truncation.partitions);
+    if (load->truncation.partitions) {
+        sound = residence_evict(load, &amendment, detail, error);
+        amendment_describe_table(&amendment, detail);
+    } else {
+        amendment_start_afresh(&amendment, detail);
+    }
+    json_decref(detail);
+    sound = sound && (amendment_apply(&amendment, load->control.connection, NULL, error) ||
+                      blame_truncation(load, error));
+    amendment_free(&amendment);
+    return sound;
+}
+
+/* One decision from one reading of the ledger. Whatever it changes, the next reading shows. */
+static bool step(struct load *load, const struct ledger_state *state, bool may_resume, bool *settled,
+                 struct error *error)
+{
+    const json_t *record = find_record(load, state);
+    bool own = strcmp(json_text_at(record, "run"), load->ledger.run.hex) == 0;
+    bool resumes = !own && may_resume && could_resume(load, state, record);
+    bool afresh = false;
+
+    if (!own && (resumes || load->truncation.partitions) && !generation_judge(load, state, &afresh, error)) {
+        if (error->kind != ERROR_USAGE || (resumes && *load->settings->load_id))
+            return false;
+        afresh = resumes = false;
+    }
+    *settled = own || (resumes && !afresh);
+    if (*settled) {
+        load->generation = state->generation;
+        load->truncation.run = digest_from_hex(json_text_at(record, "run"));
+        load->truncation.done = own;
+        return true;
+    }
+    return afresh && load->truncation.partitions ? generation_start_afresh(load, state, &afresh, error)
+                                                 : truncate_and_record(load, state, error);
+}
+
+static bool negotiate(struct load *load, bool may_resume, struct error *error)
+{
+    struct connection *connection = load->control.connection;
+    struct ledger_state state = {0};
+    bool settled = false;
+    bool sound = ledger_require(connection, &load->ledger, error);
+
+    while (sound && !settled)
+        sound = cancel_check(&load->stop, error) &&
+                ledger_read(connection, &load->ledger, load->table_key, &state, error) &&
+                step(load, &state, may_resume, &settled, error);
+    ledger_state_free(&state);
+    return sound;
+}
+
+static bool truncate_without_ledger(struct load *load, struct error *error)
+{
+    struct buffer sql = {0};
+
+    table_append_truncate(&sql, &load->table, load->truncation.partitions);
+    load->truncation.done = query_run(load->control.connection, NULL, error, "$Q", buffer_text(&sql)) ||
+                            blame_truncation(load, error);
+    buffer_free(&sql);
+    return load->truncation.done;
+}
+
+static bool truncate_or_resume(struct load *load, bool may_resume, struct error *error)
+{
+    struct tries tries = {.session = &load->control};
+
+    while (session_try(&tries, error))
+        tries.done =
+            load_has_ledger(load) ? negotiate(load, may_resume, error) : truncate_without_ledger(load, error);
+    if (!tries.done)
+        return false;
+    json_object_set_new(load->task->report, "truncated", json_boolean(load->truncation.done));
+    if (load->truncation.done)
+        task_summarize(load->task, "Truncated %s%s%s.", load->table.label,
+                       load->truncation.partitions ? ", partition " : "", partitions_of(load));
+    else if (*load->settings->load_id)
+        task_summarize(load->task, "Not truncated again: that was done under --load-id %s already.",
+                       load->settings->load_id);
+    else
+        task_note(load->task, "Not truncated again: resuming the unfinished reload of these inputs");
+    return true;
+}
+
+bool truncation_perform(struct load *load, struct error *error)
+{
+    return setup_survey_pipes(load, error) && check_inputs(load, error) &&
+           truncate_or_resume(load, true, error);
+}
+
+bool truncation_start_over(struct load *load, struct error *error)
+{
+    if (!truncation_is_wanted(load->settings) || load->truncation.done || *load->settings->load_id ||
+        error->kind != ERROR_USAGE)
+        return false;
+    task_note(load->task, "The inputs have changed since that reload began: starting afresh");
+    admit_withdraw(load);
+    return truncate_or_resume(load, false, error);
+}

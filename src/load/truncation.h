@@ -1,0 +1,30 @@
+/* --truncate and --truncate-partitions: emptying the table, once, in the transaction that tells the ledger.
+ *
+ * The table's own ledger entry lists the truncations that still stand. A command that finds its own there
+ * resumes instead: always under a --load-id, and otherwise if it has the same inputs and they are unfinished.
+ */
+#ifndef PARBCP_LOAD_TRUNCATION_H
+#define PARBCP_LOAD_TRUNCATION_H
+
+#include "load/state.h"
+
+static inline bool truncation_is_wanted(const struct settings *settings)
+{
+    return settings->truncate || settings->truncate_partitions;
+}
+
+/* Finds, as ERROR_USAGE, what stands against it in the command or the table. With partitions, makes the
+ * converters refuse the rows of all others. Comes before the inputs are surveyed. */
+bool truncation_prepare(struct load *load, struct error *error);
+
+/* Takes the place of generation_establish, once the files are surveyed. Surveys the pipes first. */
+bool truncation_perform(struct load *load, struct error *error);
+
+/* Where a resumed load turns out, by `error`, not to have the same inputs after all, truncates again.
+ * Otherwise returns false and leaves the error. */
+bool truncation_start_over(struct load *load, struct error *error);
+
+/* Whether the ledger still lists the truncation that this load relies on, if there is one. */
+bool truncation_stands(const struct load *load, const struct ledger_state *state);
+
+#endif
