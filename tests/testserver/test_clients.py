@@ -99,6 +99,9 @@ class Clients(ServerTest):
         self.assertEqual(run(connection, "SELECT COUNT_BIG(*) FROM t"), [(3,)])
         self.assertEqual(run(connection, "SELECT rows FROM sys.partitions"), [(3,)])
         self.assertEqual(run(connection, "IF EXISTS (SELECT * FROM t) SELECT 1"), [(1,)])
+        for most, count in (2, 2), (9, 3):
+            query = f"SELECT COUNT_BIG(*) FROM (SELECT TOP ({most}) 1 AS one FROM t) AS some_rows"
+            self.assertEqual(run(connection, query), [(count,)])
         self.assertEqual(run(connection, "SELECT * FROM t"), [])
 
 

@@ -76,7 +76,7 @@ static void bind_sources(struct select *select)
     }
 }
 
-/* Where only the number of a table's rows matters, one row stands for all that were discarded. */
+/* Where no column is read, discarded rows are seen too. For an aggregate, one row stands for them all. */
 static const char *rows_of(const struct select *select, const struct bound_source *bound)
 {
     const struct table *table = bound->table;
@@ -85,8 +85,13 @@ static const char *rows_of(const struct select *select, const struct bound_sourc
         return table->rows_sql;
     if (bound->is_read)
         return SQL(select->translator, "(SELECT *,rowid,1 AS weight FROM %s)", table->rows_sql);
-    return SQL(select->translator, "(SELECT rowid,1 AS weight FROM %s UNION ALL SELECT 0,%lld)",
-               table->rows_sql, table->discarded);
+    if (select->scope.has_aggregate)
+        return SQL(select->translator, "(SELECT rowid,1 AS weight FROM %s UNION ALL SELECT 0,%lld)",
+                   table->rows_sql, table->discarded);
+    return SQL(select->translator,
+               "(WITH RECURSIVE gone(n) AS (SELECT 1 UNION ALL SELECT n+1 FROM gone WHERE n<%lld)"
+               " SELECT rowid FROM %s UNION ALL SELECT 0 FROM gone)",
+               table->discarded, table->rows_sql);
 }
 
 static void append_from(struct select *select, struct buffer *sql)
