@@ -161,7 +161,7 @@ FAST_PATH bool is_finished(struct slice rest)
 GENERAL_PATH struct encoded encode_iso(const struct converter *converter, struct slice text, uint8_t *out)
 {
     struct slice rest = text;
-    uint32_t days;
+    uint32_t days = 0;
     uint64_t time;
     int offset = 0;
 
@@ -173,7 +173,7 @@ GENERAL_PATH struct encoded encode_iso(const struct converter *converter, struct
 
 static struct encoded encode_date(const struct converter *converter, struct slice text, uint8_t *out)
 {
-    uint32_t days;
+    uint32_t days = 0;
 
     if (UNLIKELY(!read_date(text, &days)))
         return encode_iso(converter, text, out);
@@ -198,7 +198,7 @@ FAST_PATH struct encoded encode_timestamp(const struct converter *converter, tim
                                           struct slice text, uint8_t *out)
 {
     struct slice rest = text;
-    uint32_t days;
+    uint32_t days = 0;
     uint64_t units;
 
     if (UNLIKELY(!take_timestamp(&rest, converter->scale, &days, &units) || !is_finished(rest)))
@@ -220,7 +220,7 @@ static struct encoded encode_datetimeoffset(const struct converter *converter, s
                                             uint8_t *out)
 {
     struct slice rest = text;
-    uint32_t days;
+    uint32_t days = 0;
     uint64_t units;
     int offset;
 
