@@ -75,6 +75,29 @@ static bool is_among(const size_t *columns, size_t count, size_t column)
     return false;
 }
 
+bool mapping_read_key(const struct columns *table, const char *list, size_t **columns, size_t *count,
+                      struct error *error)
+{
+    struct column_finder finder = {.table = table};
+    struct buffer name = {0};
+    bool known = true;
+
+    while (list && known) {
+        mapping_take_name(&list, &name);
+
+        size_t column = column_finder_find(&finder, buffer_slice(&name));
+        known =
+            column != NO_COLUMN || error_set(error, ERROR_USAGE, "has no column \"%s\"", buffer_text(&name));
+        if (known && !is_among(*columns, *count, column)) {
+            *columns = memory_room_for_next(*columns, *count, sizeof column);
+            (*columns)[(*count)++] = column;
+        }
+    }
+    column_finder_free(&finder);
+    buffer_free(&name);
+    return known;
+}
+
 bool mapping_read_list(struct mapping *mapping, const struct columns *table, const char *list,
                        struct error *error)
 {

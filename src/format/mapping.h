@@ -27,6 +27,11 @@ struct mapping mapping_copy(const struct mapping *mapping, const struct columns 
  * within them is one ]. */
 void mapping_take_name(const char **list, struct buffer *name);
 
+/* Adds the columns that a list names, once each, to an array that the caller frees. The list may be NULL. The
+ * message of a failure needs the table's name in front of it. */
+bool mapping_read_key(const struct columns *table, const char *list, size_t **columns, size_t *count,
+                      struct error *error);
+
 /* Reads the list of --columns. */
 bool mapping_read_list(struct mapping *mapping, const struct columns *table, const char *list,
                        struct error *error);

@@ -53,7 +53,7 @@ static bool refuse_partitioning(const struct load *load, const struct column *co
         load->table.label, column->name, reason);
 }
 
-static bool restrict_to_partitions(struct load *load, struct error *error)
+bool truncation_restrict_to_partitions(struct load *load, struct error *error)
 {
     const struct partitioning *partitioning = &load->table.structure.partitioning;
     struct column *column = &load->table.columns.items[partitioning->column];
@@ -90,7 +90,7 @@ bool truncation_prepare(struct load *load, struct error *error)
     if (!truncation_is_wanted(load->settings))
         return true;
     if (!check_command(load, error) ||
-        (load->settings->truncate_partitions && !restrict_to_partitions(load, error)))
+        (load->settings->truncate_partitions && !truncation_restrict_to_partitions(load, error)))
         return false;
     task_note(load->task, "Plan: %s%s%s is emptied once the inputs' first rows have converted",
               load->truncation.partitions ? "partition " : "the table", partitions_of(load),

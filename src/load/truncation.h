@@ -17,6 +17,9 @@ static inline bool truncation_is_wanted(const struct settings *settings)
  * converters refuse the rows of all others. Comes before the inputs are surveyed. */
 bool truncation_prepare(struct load *load, struct error *error);
 
+/* Only that last step, for a command that empties nothing. */
+bool truncation_restrict_to_partitions(struct load *load, struct error *error);
+
 /* Takes the place of generation_establish, once the files are surveyed. Surveys the pipes first. */
 bool truncation_perform(struct load *load, struct error *error);
 

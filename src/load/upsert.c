@@ -51,22 +51,10 @@ static size_t find_column(const struct load *load, struct slice name)
 static bool read_keys(struct load *load, struct error *error)
 {
     struct upsert *upsert = &load->upsert;
-    struct buffer name = {0};
-    bool known = true;
 
-    for (const char *list = load->settings->upsert_keys; list && known;) {
-        mapping_take_name(&list, &name);
-
-        size_t column = find_column(load, buffer_slice(&name));
-        known = column != NO_COLUMN || error_set(error, ERROR_USAGE, "--upsert: %s has no column \"%s\"",
-                                                 load->table.label, buffer_text(&name));
-        if (known && !row_holds(upsert->keys, upsert->key_count, column)) {
-            upsert->keys = memory_room_for_next(upsert->keys, upsert->key_count, sizeof column);
-            upsert->keys[upsert->key_count++] = column;
-        }
-    }
-    buffer_free(&name);
-    return known;
+    return mapping_read_key(&load->table.columns, load->settings->upsert_keys, &upsert->keys,
+                            &upsert->key_count, error) ||
+           error_prefix(error, "--upsert: %s ", load->table.label);
 }
 
 static bool makes_keys_unique(const struct index *index, const struct upsert *upsert)

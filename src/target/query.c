@@ -14,6 +14,8 @@ static void append_pattern(struct buffer *sql, const char *pattern, va_list argu
         buffer_append(sql, pattern, (size_t)(mark - pattern));
         if (mark[1] == 'S')
             sql_append_string(sql, va_arg(arguments, const char *));
+        else if (mark[1] == 'N')
+            sql_append_name(sql, va_arg(arguments, const char *));
         else if (mark[1] == 'Q')
             buffer_append_text(sql, va_arg(arguments, const char *));
         else if (mark[1] == 'D')

@@ -6,7 +6,8 @@
 
 /* Appends `pattern`, with these replaced by the arguments in turn:
  *   $S  a string, as a Unicode literal      $D  a struct digest, as a literal
- *   $Q  a string that is T-SQL already      $I  an int64_t or uint64_t */
+ *   $Q  a string that is T-SQL already      $I  an int64_t or uint64_t
+ *   $N  a string, as a bracketed name */
 void query_append(struct buffer *sql, const char *pattern, ...);
 
 /* Appends an integer, a bit or a string as text. Returns false for any other type. */

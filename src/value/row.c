@@ -2,27 +2,34 @@
 
 #include "base/memory.h"
 
+struct row_slot {
+    struct wire_layout layout;
+    struct cell *cell;
+    struct buffer spill;
+};
+
 void row_cutter_open(struct row_cutter *cutter, const struct columns *columns, const size_t *sent,
                      size_t sent_count)
 {
     *cutter = (struct row_cutter){
         .columns = columns,
-        .sent = sent,
         .sent_count = sent_count,
-        .layouts = memory_zeroed(sent_count, sizeof *cutter->layouts),
+        .slots = memory_zeroed(sent_count, sizeof *cutter->slots),
         .cells = memory_zeroed(columns->count, sizeof *cutter->cells),
     };
     for (size_t i = 0; i < columns->count; i++)
         cutter->cells[i].null = true;
     for (size_t i = 0; i < sent_count; i++)
-        cutter->layouts[i] = wire_layout_of(&columns->items[sent[i]]);
+        cutter->slots[i] =
+            (struct row_slot){wire_layout_of(&columns->items[sent[i]]), .cell = &cutter->cells[sent[i]]};
 }
 
 void row_cutter_close(struct row_cutter *cutter)
 {
-    free(cutter->layouts);
+    for (size_t i = 0; i < cutter->sent_count; i++)
+        buffer_free(&cutter->slots[i].spill);
+    free(cutter->slots);
     free(cutter->cells);
-    buffer_free(&cutter->spill);
     *cutter = (struct row_cutter){0};
 }
 
@@ -32,11 +39,21 @@ bool row_cutter_take(struct row_cutter *cutter, struct slice *rows)
         return false;
 
     struct slice rest = slice_after(*rows, sizeof(uint8_t)); /* WIRE_ROW_TOKEN */
-    for (size_t i = 0; i < cutter->sent_count; i++) {
-        cutter->last_start = rows->size - rest.size;
-        if (!wire_read_cell(cutter->layouts[i], &rest, &cutter->cells[cutter->sent[i]], &cutter->spill))
-            return false;
+    size_t last_left = rest.size;
+    for (struct row_slot *slot = cutter->slots, *end = slot + cutter->sent_count; slot < end; slot++) {
+        last_left = rest.size;
+        if (slot->layout.framing <= WIRE_SHORT_SIZED) {
+            if (!wire_read_cell(slot->layout, &rest, slot->cell, NULL))
+                return false;
+        } else {
+            struct slice large = rest; /* keeps `rest` itself in registers */
+
+            if (!wire_read_large_cell(slot->layout.framing, &large, slot->cell, &slot->spill))
+                return false;
+            rest = large;
+        }
     }
+    cutter->last_start = rows->size - last_left;
     *rows = rest;
     return true;
 }

@@ -7,12 +7,10 @@
 /* Belongs to one thread. */
 struct row_cutter {
     const struct columns *columns;
-    const size_t *sent;
+    struct row_slot *slots; /* one for each column sent */
     size_t sent_count;
-    struct wire_layout *layouts;
     struct cell *cells; /* of the last row, by the table's columns; NULL for those that are not sent */
     size_t last_start;  /* where the last row's last value starts, with its framing */
-    struct buffer spill;
 };
 
 /* The arguments outlive the cutter. */
@@ -20,8 +18,7 @@ void row_cutter_open(struct row_cutter *cutter, const struct columns *columns, c
                      size_t sent_count);
 void row_cutter_close(struct row_cutter *cutter);
 
-/* Takes one row off the front of `rows`. Returns false, leaving `rows` alone, if it is not all there. Of the
- * values that came in several chunks, only the last can be read. */
+/* Takes one row off the front of `rows`. Returns false, leaving `rows` alone, if it is not all there. */
 bool row_cutter_take(struct row_cutter *cutter, struct slice *rows);
 
 /* Whether whole rows are proven to be in the order of these keys, which are not of (max) types. With
