@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "export/commands.h"
 #include "load/commands.h"
 #include "verify/commands.h"
 
@@ -22,6 +23,9 @@ static const struct command {
     {{"check", "TABLE INPUT...", "Connect, plan and convert every row; change nothing"}, check_command},
     {{"status", "[TABLE]", "Show what the ledger knows, of loads on any machine"}, status_command},
     {{"forget", "TABLE [INPUT...]", "Drop ledger entries; touches no rows"}, forget_command},
+    {{"out", "TABLE FILE", "Write a table's rows to a file, as bcp does"}, out_command},
+    {{"queryout", "QUERY FILE", "The same for a query's first result"}, queryout_command},
+    {{"format", "TABLE nul", "Write the format file that --format-file names"}, format_command},
 };
 
 struct parbcp_job {
@@ -132,6 +136,7 @@ static void keep_outcome(struct parbcp_job *job, struct task *task, enum parbcp_
     keep_error(job, failed ? error->message : "");
     json_object_set_new(task->report, "exit_status", json_integer(status));
     json_object_set_new(task->report, "error", json_text(failed ? parbcp_error(job) : NULL));
+    json_object_set_new(task->report, "error_number", json_integer(failed ? error->number : 0));
     json_object_set_new(task->report, "seconds", json_real(seconds));
     job->report.size = 0;
     json_append_to(&job->report, task->report, JSON_INDENT(2) | JSON_REAL_PRECISION(9));

@@ -53,3 +53,13 @@ bool text_append_utf8(struct buffer *out, struct slice utf16)
 {
     return append_converted(out, "UTF-8", "UTF-16LE", utf16);
 }
+
+char *text_trim(char *text)
+{
+    static const char blanks[] = " \t\r\n";
+    size_t size = strlen(text);
+
+    while (size > 0 && strchr(blanks, text[size - 1]))
+        text[--size] = '\0';
+    return text + strspn(text, blanks);
+}

@@ -5,29 +5,34 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/complaint.h"
 
 /* What getopt_long returns besides letters. */
 enum {
     OPERAND = 1,
     HELP = 'h',
     VERSION = 'v',
-    FIRST_LONG = 256
+    LONG_HELP = 256,
+    FIRST_LONG
 };
 
 struct grammar {
     struct option *long_options;
     struct buffer letters;
     size_t count;
+    bool options_have_ended;
 };
 
-static struct grammar grammar_new(void)
+static struct grammar grammar_new(bool as_bcp)
 {
     struct grammar grammar = {0};
 
     while (parbcp_option_at(grammar.count))
         grammar.count++;
     grammar.long_options = memory_zeroed(grammar.count + 3, sizeof *grammar.long_options);
-    buffer_append_text(&grammar.letters, "-:hv");
+    buffer_append_text(&grammar.letters, as_bcp ? "-:v" : "-:hv");
+    if (as_bcp)
+        bcp_form_append_letters(&grammar.letters);
     for (size_t i = 0; i < grammar.count; i++) {
         const struct parbcp_option *option = parbcp_option_at(i);
 
@@ -36,7 +41,7 @@ static struct grammar grammar_new(void)
         if (option->letter)
             buffer_printf(&grammar.letters, "%c%s", option->letter, option->argument ? ":" : "");
     }
-    grammar.long_options[grammar.count] = (struct option){"help", no_argument, NULL, HELP};
+    grammar.long_options[grammar.count] = (struct option){"help", no_argument, NULL, LONG_HELP};
     grammar.long_options[grammar.count + 1] = (struct option){"version", no_argument, NULL, VERSION};
     return grammar;
 }
@@ -53,13 +58,13 @@ static const struct parbcp_option *option_for(int found)
 }
 
 /* Shows only the option's name, since what is attached to it may be a password. */
-static bool complain(int found, const char *word)
+static bool refuse_option(int found, const char *word)
 {
     const struct parbcp_option *known = optopt ? option_for(optopt) : NULL;
     char letter[] = {'-', (char)optopt, '\0'};
     struct buffer name = {0};
 
-    if (optopt > 0 && optopt < FIRST_LONG)
+    if (optopt > 0 && optopt < LONG_HELP)
         word = letter;
     text_append_printable(&name, (struct slice){(const uint8_t *)word, strcspn(word, "=")}, 60);
     fprintf(stderr,
@@ -73,46 +78,110 @@ static bool complain(int found, const char *word)
 
 static bool set_option(struct parbcp_job *job, const struct parbcp_option *option, char *value)
 {
-    bool set = parbcp_set(job, option->name, value);
+    bool set = complaint_set(job, option->name, value);
 
-    if (!set)
-        fprintf(stderr, "parbcp: %s\n", parbcp_error(job));
     if (strcmp(option->name, "password") == 0)
         explicit_bzero(value, strlen(value));
     return set;
 }
 
-static void add_operand(struct parbcp_job *job, struct arguments *arguments, const char *word)
+static void grammar_free(struct grammar *grammar)
 {
-    if (arguments->command)
-        parbcp_add_operand(job, word);
-    else
+    free(grammar->long_options);
+    buffer_free(&grammar->letters);
+}
+
+/* Gives OPERAND for the words after "--" too. Start with optind at 0. */
+static int next_word(struct grammar *grammar, int count, char **words)
+{
+    int found = grammar->options_have_ended
+                    ? -1
+                    : getopt_long(count, words, buffer_text(&grammar->letters), grammar->long_options, NULL);
+
+    grammar->options_have_ended = found == -1;
+    if (found != -1 || optind >= count)
+        return found;
+    optarg = words[optind++];
+    return OPERAND;
+}
+
+static bool is_named_bcp(const char *program)
+{
+    const char *slash = strrchr(program, '/');
+
+    return strcmp(slash ? slash + 1 : program, "bcp") == 0;
+}
+
+/* The verb, if the second operand is one when the words are read as bcp reads them. After "load" it is a
+ * table's name. */
+static const char *find_bcp_verb(int count, char **words)
+{
+    struct grammar grammar = grammar_new(true);
+    const char *operands[2];
+    size_t seen = 0;
+
+    optind = 0;
+    for (int found; seen < COUNT_OF(operands) && (found = next_word(&grammar, count, words)) != -1;) {
+        if (found == OPERAND)
+            operands[seen++] = optarg;
+    }
+    grammar_free(&grammar);
+    if (seen < COUNT_OF(operands) || (strcmp(operands[0], "load") == 0 && !is_named_bcp(words[0])))
+        return NULL;
+    return bcp_form_verb(operands[1]);
+}
+
+static bool add_operand(struct parbcp_job *job, struct arguments *arguments, size_t number, const char *word)
+{
+    enum {
+        TABLE,
+        VERB,
+        DATA_FILE
+    };
+
+    if (!arguments->as_bcp && number == 0)
         arguments->command = word;
+    else if (!arguments->as_bcp || number != VERB)
+        parbcp_add_operand(job, word);
+    if (arguments->bcp.verb && number == DATA_FILE) {
+        arguments->bcp.file = word;
+        arguments->command = bcp_form_command(&arguments->bcp);
+    }
+    /* The word is not shown, since it may be part of a password. */
+    return !arguments->bcp.verb || number <= DATA_FILE ||
+           complain("after the file, a word belongs to no flag; put quotes around a value that has blanks");
+}
+
+static bool take_option(struct parbcp_job *job, struct arguments *arguments, int found, const char *word)
+{
+    if (arguments->as_bcp && bcp_form_has_flag(found))
+        return bcp_form_take_flag(&arguments->bcp, job, found, optarg);
+    if (arguments->as_bcp && found == ':' && optopt == 'P')
+        return complaint_set(job, "password", "");
+    if (found == HELP || found == LONG_HELP || (arguments->as_bcp && found == '?' && optopt == '?'))
+        return arguments->wants_help = true;
+    if (found == VERSION)
+        return arguments->wants_version = true;
+    if (found == '?' || found == ':')
+        return refuse_option(found, word);
+    if (option_for(found)->letter == 'S')
+        arguments->bcp.server = optarg;
+    return set_option(job, option_for(found), optarg);
 }
 
 bool arguments_read(int count, char **words, struct parbcp_job *job, struct arguments *arguments)
 {
-    struct grammar grammar = grammar_new();
+    const char *verb = find_bcp_verb(count, words);
+    size_t operands = 0;
     bool sound = true;
-    int found;
 
-    *arguments = (struct arguments){0};
-    while (sound && (found = getopt_long(count, words, buffer_text(&grammar.letters), grammar.long_options,
-                                         NULL)) != -1) {
-        if (found == OPERAND)
-            add_operand(job, arguments, optarg);
-        else if (found == HELP)
-            arguments->wants_help = true;
-        else if (found == VERSION)
-            arguments->wants_version = true;
-        else if (found == '?' || found == ':')
-            sound = complain(found, words[optind - 1]);
-        else
-            sound = set_option(job, option_for(found), optarg);
-    }
-    for (; sound && optind < count; optind++)
-        add_operand(job, arguments, words[optind]);
-    free(grammar.long_options);
-    buffer_free(&grammar.letters);
-    return sound;
+    *arguments = (struct arguments){.bcp.verb = verb, .as_bcp = verb || is_named_bcp(words[0])};
+
+    struct grammar grammar = grammar_new(arguments->as_bcp);
+    optind = 0;
+    for (int found; sound && (found = next_word(&grammar, count, words)) != -1;)
+        sound = found == OPERAND ? add_operand(job, arguments, operands++, optarg)
+                                 : take_option(job, arguments, found, words[optind - 1]);
+    grammar_free(&grammar);
+    return sound && (!arguments->bcp.file || bcp_form_complete(&arguments->bcp, job));
 }

@@ -2,10 +2,12 @@
 #ifndef PARBCP_CLI_ARGUMENTS_H
 #define PARBCP_CLI_ARGUMENTS_H
 
-#include <parbcp/parbcp.h>
+#include "cli/bcp_form.h"
 
 struct arguments {
     const char *command; /* NULL if there is none */
+    struct bcp_form bcp;
+    bool as_bcp; /* by the verb, or by the program's name */
     bool wants_help;
     bool wants_version;
 };

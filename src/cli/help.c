@@ -19,6 +19,8 @@ void help_print_commands(FILE *out)
     for (size_t i = 0; (command = parbcp_command_at(i)); i++)
         print_explanation(out, fprintf(out, "  parbcp %-6s %s", command->name, command->operands),
                           command->help);
+    print_explanation(out, fprintf(out, "  parbcp TABLE in|out|... FILE"),
+                      "bcp's command line and meanings; add --help for its flags");
     print_explanation(out, fprintf(out, "  parbcp --help, --version"), "Show all options; show the version");
 }
 
@@ -53,5 +55,25 @@ void help_print(FILE *out)
           "  1  Failed or unfinished\n"
           "  2  The command is wrong or the input ambiguous; nothing was loaded\n"
           "  3  Finished, with rejected rows in the error file\n",
+          out);
+}
+
+void help_print_bcp(FILE *out)
+{
+    fputs("usage: bcp {table | view | \"query\"} {in | out | queryout | format} file [flags]\n"
+          "  Login     -S server  -d database  -U login  -P password  -T (Kerberos)  -G (Entra)  -D (-S is a "
+          "DSN)\n"
+          "            -u (trust the certificate)  -J certificate file  -H name in it  -Ys|-Ym|-Yo  -K "
+          "ReadOnly\n"
+          "            -l login seconds  -a packet bytes\n"
+          "  Data      -c (character, the default)  -w (UTF-16)  -n (native)  -N (native, text in UTF-16)\n"
+          "            -t field terminator  -r row terminator  -C code page  -f format file  -x (write it as "
+          "XML)\n"
+          "            -F first row  -L last row  -V version\n"
+          "  Loading   -b rows per transaction, in parallel  -h \"hints\"  -k (keep NULLs)  -E (keep "
+          "identities)\n"
+          "            -e error file  -m most rejects (10)\n"
+          "  Other     -q (quoted identifiers)  -o console file  -v (version)\n"
+          "parbcp's long options work here too, such as --ca-file and --load-id: see parbcp --help.\n",
           out);
 }

@@ -5,5 +5,6 @@
 
 void help_print_commands(FILE *out);
 void help_print(FILE *out);
+void help_print_bcp(FILE *out);
 
 #endif

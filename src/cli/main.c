@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/arguments.h"
+#include "cli/bcp_console.h"
 #include "cli/display.h"
 #include "cli/help.h"
 
@@ -36,7 +37,7 @@ static void ask_for_password(void)
     bool has_terminal = isatty(STDIN_FILENO) || isatty(STDERR_FILENO);
 
     if (parbcp_is_set(job, "password") || !parbcp_is_set(job, "server") || !parbcp_is_set(job, "user") ||
-        !has_terminal)
+        parbcp_is_set(job, "integrated") || !has_terminal)
         return;
 
     char *password = getpass("Password: ");
@@ -46,19 +47,27 @@ static void ask_for_password(void)
     }
 }
 
-static enum parbcp_status run(const char *command)
+static enum parbcp_status run(const struct arguments *arguments)
 {
     struct display display;
+    struct parbcp_observer observer = display_open(&display);
+    struct bcp_console console;
 
     ask_for_password();
     handle_signals();
-    parbcp_observe(job, display_open(&display));
+    if (arguments->as_bcp && !bcp_console_open(&console, &arguments->bcp, &observer))
+        return PARBCP_USAGE;
+    parbcp_observe(job, observer);
 
-    enum parbcp_status status = parbcp_run(job, command);
+    enum parbcp_status status = parbcp_run(job, arguments->command);
     display_clear(&display);
-    if (*parbcp_error(job))
-        fprintf(stderr, "parbcp: %s\n", parbcp_error(job));
-    fputs(parbcp_summary(job), stdout);
+    if (arguments->as_bcp) {
+        bcp_console_close(&console, job, status);
+    } else {
+        if (*parbcp_error(job))
+            fprintf(stderr, "parbcp: %s\n", parbcp_error(job));
+        fputs(parbcp_summary(job), stdout);
+    }
 
     /* The job is about to be freed, and the outcome is settled. */
     sigset_t all;
@@ -70,7 +79,7 @@ static enum parbcp_status run(const char *command)
 static enum parbcp_status obey(const struct arguments *arguments)
 {
     if (arguments->wants_help || (arguments->command && strcmp(arguments->command, "help") == 0)) {
-        help_print(stdout);
+        (arguments->as_bcp ? help_print_bcp : help_print)(stdout);
         return PARBCP_DONE;
     }
     if (arguments->wants_version) {
@@ -78,10 +87,10 @@ static enum parbcp_status obey(const struct arguments *arguments)
         return PARBCP_DONE;
     }
     if (!arguments->command) {
-        help_print_commands(stderr);
+        (arguments->as_bcp ? help_print_bcp : help_print_commands)(stderr);
         return PARBCP_USAGE;
     }
-    return run(arguments->command);
+    return run(arguments);
 }
 
 int main(int count, char **words)

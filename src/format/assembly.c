@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "value/binary.h"
 
 #define SHOWN_VALUE_SIZE 80
 
@@ -56,6 +57,7 @@ bool assembler_open(struct assembler *assembler, const struct columns *table, co
     decoder_open(&assembler->decoder, &settings->encoding);
     for (unsigned byte = 0; byte <= UINT8_MAX; byte++)
         assembler->needs_look[byte] = specifier_may_end_with((uint8_t)byte);
+    assembler->needs_look[0] = settings->nul_is_empty;
     if (assembler->null_text.size > 0)
         assembler->needs_look[assembler->null_text.data[assembler->null_text.size - 1]] =
             assembler->needs_look[' '] = true;
@@ -135,9 +137,32 @@ static bool is_specifier(struct assembler *assembler, const struct step *step, s
     const struct column *column = step->converter.column;
     bool any_name = assembler->settings->options->lob_folder && column->max_bytes == COLUMN_UNLIMITED;
 
+    if (format_options_are_bcp(assembler->settings->options) && !assembler->settings->options->lob_folder)
+        return false;
     return text.size > 0 && specifier_may_end_with(text.data[text.size - 1]) &&
            (step->is_text || column_is_binary(column)) &&
            specifier_read(&assembler->specifier, text, any_name);
+}
+
+static struct encoded encode_value(const struct converter *converter, const struct field *field, uint8_t *out)
+{
+    struct slice bytes = field->text;
+
+    if (field->form == FIELD_NULL)
+        return converter_encode_null(converter, out);
+    if (converter->column->type != SQL_VARIANT)
+        return binary_write(converter, bytes, out);
+    return (struct encoded){mempcpy(bytes_store(out, bytes.size, sizeof(uint32_t)), bytes.data, bytes.size),
+                            VALUE_OK};
+}
+
+static struct encoded encode_lone_nul(const struct step *step, struct slice nul, uint8_t *out)
+{
+    const struct converter *converter = &step->converter;
+
+    if (column_is_binary(converter->column))
+        return binary_write(converter, (struct slice){nul.data, 0}, out);
+    return converter->encode(converter, (struct slice){nul.data, step->is_text ? 0 : nul.size}, out);
 }
 
 uint8_t *assembler_put(struct assembler *assembler, const struct step *step, struct slice text, bool literal,
@@ -156,6 +181,9 @@ uint8_t *assembler_put(struct assembler *assembler, const struct step *step, str
     }
     if (text.size == 0 && !literal) {
         encoded = encode_empty(step, out);
+    } else if (decoded.data && decoded.size == 1 && decoded.data[0] == 0 &&
+               assembler->settings->nul_is_empty) {
+        encoded = encode_lone_nul(step, decoded, out);
     } else if (decoded.data && spells_null(assembler, step, decoded, literal)) {
         encoded = converter_encode_null(converter, out);
     } else if (decoded.data && is_specifier(assembler, step, decoded)) {
@@ -173,7 +201,9 @@ static bool append_value(struct assembler *assembler, const struct step *step, c
 {
     size_t expansion = assembler->settings->encoding.form == ENCODING_UTF8 ? 1 : DECODER_EXPANSION;
     uint8_t *out = buffer_reserve(row, converter_bound(&step->converter, field->text.size * expansion));
-    uint8_t *end = assembler_put(assembler, step, field->text, field->literal, out);
+    uint8_t *end = field->form == FIELD_TEXT
+                       ? assembler_put(assembler, step, field->text, field->literal, out)
+                       : assembler_note(assembler, step, encode_value(&step->converter, field, out));
 
     if (end)
         row->size += (size_t)(end - out);

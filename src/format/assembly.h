@@ -8,9 +8,16 @@
 #include "format/lob.h"
 #include "format/mapping.h"
 
+enum __attribute__((packed)) field_form {
+    FIELD_TEXT,
+    FIELD_NULL,
+    FIELD_VALUE, /* the bytes of a text, binary or sql_variant column's own value */
+};
+
 struct field {
     struct slice text; /* in the input's encoding, and padded */
     bool literal;      /* it was quoted, so it is text even if it is empty or spells --null */
+    enum field_form form;
 };
 
 #define STEP_EMPTY_SIZE SLICE_PADDING

@@ -1,8 +1,12 @@
+#include "format/bcp/layout.h"
 #include "format/operations.h"
 
 struct format *format_settle(const struct format_request *request, struct error *error)
 {
-    const struct format_operations *operations = &delimited_operations;
+    const struct format_operations *operations =
+        format_options_are_bcp(request->options) && !layout_is_delimited(request->options, request->table)
+            ? &fields_operations
+            : &delimited_operations;
     struct format *format = operations->settle(request, error);
 
     if (format)
@@ -15,6 +19,11 @@ const struct format_summary *format_summary(const struct format *format)
     return &format->summary;
 }
 
+void format_start_at(struct format *format, struct position first_record)
+{
+    format->summary.first_record = first_record;
+}
+
 void format_free(struct format *format)
 {
     if (format)
@@ -25,6 +34,22 @@ bool format_cut(const struct format *format, struct window window, uint64_t line
                 size_t most_bytes, struct cut *cut, struct error *error)
 {
     return format->operations->cut(format, window, line, most_records, most_bytes, cut, error);
+}
+
+bool format_cut_lines(const struct format *format, struct window window, uint64_t line, uint64_t most_lines,
+                      struct cut *cut, struct error *error)
+{
+    if (!format->operations->cut_lines)
+        return format_cut(format, window, line, most_lines, SIZE_MAX, cut, error);
+    return format->operations->cut_lines(format, window, line, most_lines, cut, error);
+}
+
+void format_show(const struct format *format, struct slice record, struct buffer *out)
+{
+    if (format->operations->show)
+        format->operations->show(format, record, out);
+    else
+        buffer_append(out, record.data, record.size);
 }
 
 struct parser *parser_new(const struct format *format)

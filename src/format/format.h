@@ -51,6 +51,9 @@ struct format *format_settle(const struct format_request *request, struct error 
 const struct format_summary *format_summary(const struct format *format);
 void format_free(struct format *format);
 
+/* Moves the first record on, before the format is shared. */
+void format_start_at(struct format *format, struct position first_record);
+
 struct cut {
     size_t size; /* 0 when more bytes are needed, or when there are none */
     uint64_t records;
@@ -63,6 +66,13 @@ struct cut {
  * that of the window's start. */
 bool format_cut(const struct format *format, struct window window, uint64_t line, uint64_t most_records,
                 size_t most_bytes, struct cut *cut, struct error *error);
+
+/* The same for at most `most_lines` lines, which it parts from the next ones even if they belong together. */
+bool format_cut_lines(const struct format *format, struct window window, uint64_t line, uint64_t most_lines,
+                      struct cut *cut, struct error *error);
+
+/* Appends a record's fields as text, with tabs between them and no line end. */
+void format_show(const struct format *format, struct slice record, struct buffer *out);
 
 struct reject {
     struct block record;         /* with its line end; several lines where they belong together */

@@ -126,7 +126,8 @@ bool head_settle_encoding(struct settings *settings, struct slice head, struct e
     encoding_set_order(encoding, count_zeros(head, unit, 0) > count_zeros(head, unit, unit - 1));
     if (head.size == 0 || unit > 1 || settings->values.raw_binary)
         return true;
-    if (looks_like_utf16(head))
+    /* In bcp's data, a zero is also how the empty string is written. */
+    if (looks_like_utf16(head) && (!settings->nul_is_empty || head.data[1] == 0))
         return error_set(error, ERROR_USAGE,
                          "every other byte is zero, as in UTF-16; give --encoding utf-16");
     return encoding->ebcdic || check_lines(settings, head, error);

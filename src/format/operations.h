@@ -10,6 +10,10 @@ struct format_operations {
     void (*free)(struct format *format);
     bool (*cut)(const struct format *format, struct window window, uint64_t line, uint64_t most_records,
                 size_t most_bytes, struct cut *cut, struct error *error);
+    /* NULL where `cut` parts any two lines. */
+    bool (*cut_lines)(const struct format *format, struct window window, uint64_t line, uint64_t most_lines,
+                      struct cut *cut, struct error *error);
+    void (*show)(const struct format *format, struct slice record, struct buffer *out); /* may be NULL */
     struct parser *(*parser_new)(const struct format *format);
     void (*parser_free)(struct parser *parser);
     bool (*convert)(struct parser *parser, struct block block, uint64_t most_rows, struct row_sink *sink,
@@ -27,5 +31,6 @@ struct parser {
 };
 
 extern const struct format_operations delimited_operations;
+extern const struct format_operations fields_operations;
 
 #endif

@@ -1,6 +1,7 @@
 #include "format/settings.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistr.h>
@@ -48,7 +49,7 @@ bool symbol_read_hex(struct symbol *symbol, struct slice text)
 }
 
 /* A backslash before anything but bcp's escapes stands for itself. */
-static bool read_symbol(struct symbol *symbol, const char *text, const char *option, struct error *error)
+bool symbol_read(struct symbol *symbol, const char *text, const char *option, struct error *error)
 {
     static const char letters[] = "tnr0\\";
     static const char meanings[] = "\t\n\r\0\\";
@@ -143,6 +144,30 @@ static bool check_symbols(const struct settings *settings, struct error *error)
     return true;
 }
 
+static const char *encoding_word(const struct format_options *options)
+{
+    if (options->data == DATA_WIDE)
+        return "utf-16le";
+    return format_options_keep_code_pages(options) ? NULL : options->encoding;
+}
+
+static bool add_bcp_meanings(struct settings *settings, struct error *error)
+{
+    const struct format_options *options = settings->options;
+
+    if (!format_options_are_bcp(options))
+        return (options->first_row == 0 && options->last_row == 0) ||
+               error_set(error, ERROR_USAGE, "--first-row and --last-row need --data or --format-file");
+    if (settings->delimiter.size == 0)
+        settings->delimiter = symbol_of(slice_of("\t"), false);
+    settings->no_quote |= settings->quote.size == 0;
+    settings->no_header = true;
+    settings->nul_is_empty = true;
+    settings->encoding_given |= options->data == DATA_WIDE;
+    return options->last_row == 0 || options->first_row <= options->last_row ||
+           error_set(error, ERROR_USAGE, "the first row (-F) comes after the last (-L)");
+}
+
 bool settings_read(struct settings *settings, const struct format_options *options, struct error *error)
 {
     *settings = (struct settings){
@@ -151,15 +176,46 @@ bool settings_read(struct settings *settings, const struct format_options *optio
         .encoding_given = options->encoding != NULL,
         .record_limit = options->record_limit ? options->record_limit : FORMAT_DEFAULT_RECORD_LIMIT,
     };
-    return read_symbol(&settings->delimiter, options->field_terminator, "-t", error) &&
-           read_symbol(&settings->line_end, options->row_terminator, "-r", error) &&
-           read_symbol(&settings->quote, options->quote, "--quote", error) &&
+    return symbol_read(&settings->delimiter, options->field_terminator, "-t", error) &&
+           symbol_read(&settings->line_end, options->row_terminator, "-r", error) &&
+           symbol_read(&settings->quote, options->quote, "--quote", error) &&
            read_values(&settings->values, options, error) &&
            read_skipped_lines(settings, options->skip_lines, error) &&
            read_lob_encoding(settings, options->lob_encoding, error) &&
-           encoding_find(&settings->encoding, options->encoding, error) &&
+           encoding_find(&settings->encoding, encoding_word(options), error) &&
            (!options->modified_by || settings_read_modifiers(settings, options->modified_by, error)) &&
-           check_symbols(settings, error);
+           add_bcp_meanings(settings, error) && check_symbols(settings, error);
+}
+
+void settings_sign_bytes(struct buffer *out, const char *name, struct slice bytes)
+{
+    if (bytes.size > 0)
+        buffer_printf(out, " %s=", name);
+    for (size_t i = 0; i < bytes.size; i++)
+        buffer_printf(out, "%02X", bytes.data[i]);
+}
+
+static void sign_text(struct buffer *out, const char *name, const char *text)
+{
+    settings_sign_bytes(out, name, slice_of(text ? text : ""));
+}
+
+void settings_sign_values(const struct settings *settings, struct buffer *out)
+{
+    const struct format_options *options = settings->options;
+    const struct value_options *values = &settings->values;
+
+    sign_text(out, "point", (char[]){values->decimal_point, '\0'});
+    sign_text(out, "date", values->date_format);
+    sign_text(out, "time", values->time_format);
+    sign_text(out, "timestamp", values->timestamp_format);
+    sign_text(out, "null", options->null_text);
+    sign_text(out, "dbclob", options->lob_encoding ? settings->lob_encoding.name : NULL);
+    buffer_append_text(out, settings->nul_is_empty ? " nul" : "");
+    buffer_append_text(out, options->use_defaults ? " defaults" : "");
+    buffer_append_text(out, options->new_identities ? " numbered" : "");
+    if (options->first_row > 1 || options->last_row > 0)
+        buffer_printf(out, " rows=%" PRIu64 "-%" PRIu64, options->first_row, options->last_row);
 }
 
 void settings_free(struct settings *settings)

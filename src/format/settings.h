@@ -26,6 +26,9 @@ struct symbol symbol_of(struct slice bytes, bool encoded);
 /* Puts the symbol into the input's own bytes, if the encoding has its characters. */
 bool symbol_encode(struct symbol *symbol, const struct encoding *encoding);
 
+/* Reads `text`, which may be NULL, with bcp's escapes or as hex. `option` is what messages call it. */
+bool symbol_read(struct symbol *symbol, const char *text, const char *option, struct error *error);
+
 /* Reads "0x" or "x" and pairs of hex digits. */
 bool symbol_read_hex(struct symbol *symbol, struct slice text);
 
@@ -43,6 +46,7 @@ struct settings {
     struct encoding lob_encoding; /* for national columns */
     uint64_t skipped_lines;
     bool no_header;
+    bool nul_is_empty; /* a field of one NUL is the empty string */
     struct value_options values;
     char *timestamp_format; /* TIMESTAMPFORMAT and its like; `values` may point to them */
     char *date_format;
@@ -53,6 +57,10 @@ struct settings {
 /* `options` outlives the settings, which need settings_free even after a failure. */
 bool settings_read(struct settings *settings, const struct format_options *options, struct error *error);
 void settings_free(struct settings *settings);
+
+/* Appends, for a format's signature, the settings that shape values and choose rows. */
+void settings_sign_values(const struct settings *settings, struct buffer *out);
+void settings_sign_bytes(struct buffer *out, const char *name, struct slice bytes);
 
 /* Adds the words of a Db2 MODIFIED BY clause to what the other options said. */
 bool settings_read_modifiers(struct settings *settings, const char *clause, struct error *error);

@@ -77,8 +77,7 @@ static struct slice part_of(const struct piece *piece, uint64_t offset, uint64_t
                           (end < block_end(block) ? end : block_end(block)) - offset};
 }
 
-bool batch_hash(const struct batch *batch, struct cursor cursor, uint64_t end, struct hasher *hasher,
-                struct digest *digest)
+bool batch_add_to_hash(const struct batch *batch, struct cursor cursor, uint64_t end, struct hasher *hasher)
 {
     const struct load_input *input = batch->pieces[cursor.piece].input;
     uint64_t offset = cursor.at.offset;
@@ -89,8 +88,16 @@ bool batch_hash(const struct batch *batch, struct cursor cursor, uint64_t end, s
         hasher_add(hasher, part);
         offset += part.size;
     }
-    *digest = hasher_finish(hasher);
     return offset == end;
+}
+
+bool batch_hash(const struct batch *batch, struct cursor cursor, uint64_t end, struct hasher *hasher,
+                struct digest *digest)
+{
+    bool whole = batch_add_to_hash(batch, cursor, end, hasher);
+
+    *digest = hasher_finish(hasher);
+    return whole;
 }
 
 void batch_copy(const struct batch *batch, struct cursor cursor, uint64_t offset, size_t size,

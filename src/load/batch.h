@@ -54,6 +54,9 @@ struct cursor batch_seek(const struct batch *batch, struct cursor cursor, struct
 bool batch_hash(const struct batch *batch, struct cursor cursor, uint64_t end, struct hasher *hasher,
                 struct digest *digest);
 
+/* The same without finishing the hash. */
+bool batch_add_to_hash(const struct batch *batch, struct cursor cursor, uint64_t end, struct hasher *hasher);
+
 /* Appends a record that lies after the cursor, in the cursor's input. */
 void batch_copy(const struct batch *batch, struct cursor cursor, uint64_t offset, size_t size,
                 struct buffer *out);

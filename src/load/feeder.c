@@ -8,6 +8,8 @@
 
 static bool put(struct feeder *feeder, struct batch *batch, struct error *error)
 {
+    if (feeder->deliver)
+        return feeder->deliver(feeder, batch, error);
     return batch->piece_count == 0 || queue_put(&feeder->load->queue, batch) ||
            cancel_check(&feeder->load->stop, error);
 }
@@ -146,19 +148,26 @@ static bool feed_records(struct feeder *feeder, struct walk *walk, struct error 
     return true;
 }
 
-static bool feed_input(struct feeder *feeder, struct load_input *input, struct error *error)
+bool feeder_read_input(struct feeder *feeder, struct load_input *input, struct error *error)
 {
     struct load *load = feeder->load;
     struct walk walk;
 
-    input->holders = 1;
     bool fed = walk_open(&walk, load, input, error) &&
                (input->empty || ((input != feeder->pipe || admit_inputs(load, input, 1, error)) &&
                                  feed_records(feeder, &walk, error)));
     walk_close(&walk);
+    return fed;
+}
+
+static bool feed_input(struct feeder *feeder, struct load_input *input, struct error *error)
+{
+    input->holders = 1;
+    bool fed = feeder_read_input(feeder, input, error);
+
     if (!fed)
-        load_fail(load, error);
-    load_release_input(load, input);
+        load_fail(feeder->load, error);
+    load_release_input(feeder->load, input);
     return fed;
 }
 

@@ -11,11 +11,16 @@ struct feeder {
     atomic_size_t *next_file;
     struct thread thread;
     struct batch batch;
+    bool (*deliver)(struct feeder *feeder, struct batch *batch,
+                    struct error *error); /* empties the batch; NULL for the queue */
     struct batch
         held; /* full, but kept until `batch` has the plan's least rows, so that the last is not short */
     bool has_fed;
 };
 
 void *feeder_run(void *feeder);
+
+/* Cuts one input, whose last records stay in the batch. The caller is one of the input's holders. */
+bool feeder_read_input(struct feeder *feeder, struct load_input *input, struct error *error);
 
 #endif

@@ -8,6 +8,7 @@
 #include "load/summary.h"
 #include "load/truncation.h"
 #include "load/watch.h"
+#include "load/whole.h"
 #include "load/worker.h"
 
 /* Each pass after the first answers a failover, or another process, in the one before. */
@@ -56,7 +57,7 @@ static bool run_passes(struct load *load, bool *started, struct error *error)
         *started = true;
         load->upsert.halted = false;
         restart_progress(load);
-        if (!pass_run(load, &worker_consumer))
+        if (load->settings->single_transaction ? !whole_run(load) : !pass_run(load, &worker_consumer))
             return cancel_check(&load->stop, error);
         if (!settle(load, &all_settled, error))
             return false;

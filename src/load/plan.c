@@ -1,5 +1,7 @@
 #include "load/plan.h"
 
+#include "load/advice.h"
+
 #define DEFAULT_CONNECTIONS 8
 
 /* For a table that may turn out to be of any kind. */
@@ -69,7 +71,7 @@ unsigned plan_wanted_hints(const struct settings *settings, const struct table *
     /* An upsert's bulk inserts go to a temporary table. */
     if (settings->upsert_keys)
         return 0;
-    return BULK_KEEP_NULLS | (tablock ? BULK_TABLOCK : 0) |
+    return (settings->format.use_defaults ? 0 : BULK_KEEP_NULLS) | (tablock ? BULK_TABLOCK : 0) |
            (settings->no_check_constraints ? 0 : BULK_CHECK_CONSTRAINTS) |
            (settings->fire_triggers ? BULK_FIRE_TRIGGERS : 0);
 }
@@ -133,13 +135,27 @@ static bool could_escalate(const struct plan *plan, const struct structure *stru
            (structure->escalates_locks || structure->storage == STORAGE_UNKNOWN);
 }
 
-static enum solitude solitude_of(const struct plan *plan, const struct settings *settings,
-                                 const struct structure *structure)
+static bool has_identity(const struct columns *columns)
 {
+    for (size_t i = 0; i < columns->count; i++) {
+        if (columns->items[i].identity)
+            return true;
+    }
+    return false;
+}
+
+static enum solitude solitude_of(const struct plan *plan, const struct settings *settings,
+                                 const struct table *table)
+{
+    const struct structure *structure = &table->structure;
     bool has_indexes = structure->index_count > 0;
 
     if (settings->upsert_keys)
         return SOLITUDE_UPSERT;
+    if (settings->single_transaction)
+        return SOLITUDE_SINGLE_TRANSACTION;
+    if (settings->format.new_identities && has_identity(&table->columns))
+        return SOLITUDE_NEW_IDENTITIES;
     if (structure->refers_to_itself && !settings->no_check_constraints)
         return SOLITUDE_OWN_FOREIGN_KEY;
     if (has_indexes && plan->hints & BULK_TABLOCK)
@@ -152,18 +168,20 @@ static enum solitude solitude_of(const struct plan *plan, const struct settings 
 
 /* Escalation counts the locks of one statement, not of its transaction. So small bulk inserts avoid it, and
  * batches can stay large. A foreign key is checked by statement too, and a rowgroup filled by one. */
-static void choose_manner(struct plan *plan, const struct settings *settings,
-                          const struct structure *structure)
+static void choose_manner(struct plan *plan, const struct settings *settings, const struct table *table)
 {
-    plan->solitude = solitude_of(plan, settings, structure);
+    const struct structure *structure = &table->structure;
+
+    plan->solitude = solitude_of(plan, settings, table);
     plan->connections = structure->storage == STORAGE_UNKNOWN ? CAUTIOUS_CONNECTIONS : DEFAULT_CONNECTIONS;
     if (settings->connections)
         plan->connections = settings->connections;
-    if (plan->solitude == SOLITUDE_UPSERT || (plan->solitude != SOLITUDE_NONE && !settings->connections))
+    if (plan_must_go_alone(plan) || (plan->solitude != SOLITUDE_NONE && !settings->connections))
         plan->connections = 1;
     plan->limits_locks = plan->solitude == SOLITUDE_NONE && could_escalate(plan, structure) &&
                          (plan->connections > 1 || settings->max_rate > 0);
-    if (structure->storage == STORAGE_ROWSTORE && structure->indexes[0].key_count > 0 &&
+    if (structure->storage == STORAGE_ROWSTORE && structure->indexes[0].key_count > 0 && !settings->order &&
+        !settings->single_transaction &&
         (plan->solitude != SOLITUDE_UPSERT && plan->solitude != SOLITUDE_OWN_FOREIGN_KEY) &&
         hint_count(plan->hints) < transport_hint_limit(settings->connection.transport))
         plan->sorted_index = &structure->indexes[0];
@@ -224,12 +242,18 @@ static void choose_sizes(struct plan *plan, const struct settings *settings, enu
     struct census census = census_of(inputs);
     uint64_t share = share_memory(plan, settings, storage, census);
     uint64_t feeders = plan->file_feeders + census.pipes;
-    bool fills_rowgroups = storage == STORAGE_COLUMNSTORE && !settings->upsert_keys && !settings->batch_rows;
+    bool fills_rowgroups = storage == STORAGE_COLUMNSTORE && !settings->upsert_keys &&
+                           !settings->batch_rows && !settings->single_transaction;
 
     plan->batch_rows = settings->batch_rows ? settings->batch_rows
                        : fills_rowgroups    ? PLAN_LARGEST_ROWGROUP
                                             : UINT64_MAX;
     plan->batch_bytes = settings->batch_rows || fills_rowgroups ? share : smaller(share, USUAL_BATCH_BYTES);
+    /* These batches are only the steps in which the one bulk insert is fed. */
+    if (settings->single_transaction) {
+        plan->batch_rows = UINT64_MAX;
+        plan->batch_bytes = SMALLEST_BATCH_BYTES;
+    }
     if (settings->max_rate > 0)
         plan->batch_bytes = smaller(plan->batch_bytes, larger(1, settings->max_rate / BATCHES_A_SECOND));
     plan->most_batch_bytes = plan->batch_bytes;
@@ -242,13 +266,25 @@ static void choose_sizes(struct plan *plan, const struct settings *settings, enu
     plan->bytes_in_flight = settings->memory - smaller(settings->memory, plan->most_batch_bytes * feeders);
 }
 
+static bool choose_advice(struct plan *plan, const struct settings *settings, const struct table *table,
+                          struct error *error)
+{
+    struct buffer advice = {0};
+    bool sound = advice_append(&advice, settings, &table->columns, error);
+
+    if (advice.size > 0)
+        plan->advice = buffer_take_text(&advice);
+    return sound;
+}
+
 bool plan_make(struct plan *plan, const struct settings *settings, const struct table *table,
                const struct inputs *inputs, struct error *error)
 {
     *plan = (struct plan){0};
-    if (!check_permissions(settings, table, error) || !choose_hints(plan, settings, table, error))
+    if (!check_permissions(settings, table, error) || !choose_hints(plan, settings, table, error) ||
+        !choose_advice(plan, settings, table, error))
         return false;
-    choose_manner(plan, settings, &table->structure);
+    choose_manner(plan, settings, table);
     choose_sizes(plan, settings, table->structure.storage, inputs);
     return true;
 }

@@ -19,6 +19,8 @@
 enum solitude {
     SOLITUDE_NONE,
     SOLITUDE_UPSERT,
+    SOLITUDE_SINGLE_TRANSACTION,
+    SOLITUDE_NEW_IDENTITIES,
     SOLITUDE_OWN_FOREIGN_KEY,
     SOLITUDE_TABLOCK,
     SOLITUDE_TABLE_OPTION,
@@ -38,9 +40,16 @@ struct plan {
     size_t bytes_in_flight; /* of all batches that have left their feeders */
 
     unsigned hints;                   /* of enum bulk_hint */
+    char *advice;                     /* see load/advice.h; NULL for none */
     bool limits_locks;                /* a batch goes in bulk inserts too small to lock the table */
     const struct index *sorted_index; /* rows found to be in its order get the ORDER hint; or NULL */
 };
+
+/* Whether more connections would be wrong, and not just slow. */
+static inline bool plan_must_go_alone(const struct plan *plan)
+{
+    return plan->solitude >= SOLITUDE_UPSERT && plan->solitude <= SOLITUDE_NEW_IDENTITIES;
+}
 
 /* What the login may not do, or the transport cannot, is ERROR_USAGE. The table outlives the plan. */
 bool plan_make(struct plan *plan, const struct settings *settings, const struct table *table,

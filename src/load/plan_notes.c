@@ -47,6 +47,9 @@ static void note_locks(const struct plan *plan, struct task *task, const struct 
     sql_append_string(&name, table->quoted);
     if (plan->solitude == SOLITUDE_UPSERT)
         task_note(task, "Plan: one connection, so that changes are applied in the order of the input");
+    else if (plan->solitude == SOLITUDE_NEW_IDENTITIES)
+        task_note(task,
+                  "Plan: one connection, so that the server numbers the rows in the order of the input");
     else if (plan->solitude == SOLITUDE_OWN_FOREIGN_KEY)
         task_note(
             task,
@@ -121,7 +124,9 @@ static void note_exceptions(const struct plan *plan, struct task *task, const st
         task_note(task, "Plan: at most %s of input a second", spell_bytes(settings->max_rate).text);
     if (table->has_triggers && !settings->fire_triggers)
         task_note(task, "Plan: the table's triggers will not fire (--fire-triggers fires them)");
-    if (settings->no_ledger)
+    if (plan->advice && settings->connection.transport == TRANSPORT_FREETDS)
+        task_note(task, "Plan: FreeTDS cannot send %s, which changes nothing that is stored", plan->advice);
+    if (settings->no_ledger && !settings->single_transaction)
         task_note(task, "Plan: no ledger, so a load that stops cannot be resumed");
 }
 
@@ -133,10 +138,14 @@ void plan_announce(const struct plan *plan, struct task *task, const struct tabl
     transport_append_hints(&hints, plan->hints);
     if (plan->batch_rows != UINT64_MAX)
         buffer_printf(&batch, "%s or ", spell_things(plan->batch_rows, "row").text);
-    task_note(task, "Plan: %s, up to %s, batches of up to %s%s, hints: %s", table->label,
-              spell_things(plan->connections, "connection").text, buffer_text(&batch),
-              spell_bytes(plan->most_batch_bytes).text, hints.size ? buffer_text(&hints) : "none");
-    if (plan->solitude != SOLITUDE_UPSERT)
+    if (plan->solitude == SOLITUDE_SINGLE_TRANSACTION)
+        task_note(task, "Plan: %s, in one transaction on one connection (-b makes batches), hints: %s",
+                  table->label, hints.size ? buffer_text(&hints) : "none");
+    else
+        task_note(task, "Plan: %s, up to %s, batches of up to %s%s, hints: %s", table->label,
+                  spell_things(plan->connections, "connection").text, buffer_text(&batch),
+                  spell_bytes(plan->most_batch_bytes).text, hints.size ? buffer_text(&hints) : "none");
+    if (!plan_must_go_alone(plan))
         note_storage(plan, task, table);
     note_locks(plan, task, table);
     note_indexes(task, table);

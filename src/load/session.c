@@ -36,6 +36,9 @@ bool server_prepare(struct server *server, struct task *task, const struct table
     }
     if (!options->server)
         return error_set(error, ERROR_USAGE, "no server: give -S host[,port] or set SQLCMDSERVER");
+    if (options->integrated)
+        return options->transport == TRANSPORT_FREETDS ||
+               error_set(error, ERROR_USAGE, "a Kerberos login (-T) needs --transport freetds");
     if (!options->user)
         return error_set(error, ERROR_USAGE, "no login: give -U or set SQLCMDUSER");
     if (!options->password)
@@ -77,6 +80,7 @@ static bool connect_if_needed(struct session *session, struct error *error)
     }
     session->id = id;
     session->server->reached = true;
+    session->server->packet_size = connection_packet_size(session->connection);
     return true;
 }
 

@@ -38,6 +38,13 @@ struct settings {
     enum setting_switch tablock;
     bool no_check_constraints;
     bool fire_triggers;
+    bool single_transaction;
+    const char *order; /* this and the next two are hints, passed on to the server */
+    uint64_t rows_per_batch;
+    uint64_t kilobytes_per_batch;
+
+    bool xml_format_file;
+    enum setting_switch quoted_identifiers;
     uint64_t max_rate; /* bytes of input a second, or 0 */
 
     bool truncate;
@@ -46,6 +53,7 @@ struct settings {
     const char *delete_when;
 
     const char *error_path;
+    bool bcp_error_file;
     uint64_t max_rejects;
     bool rejects_ok;
     uint64_t expected_rows; /* or SETTINGS_UNSET */

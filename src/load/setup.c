@@ -72,6 +72,7 @@ void setup_free(struct load *load)
     cancel_close(&load->abort);
     pthread_mutex_destroy(&load->lock);
     pthread_mutex_destroy(&load->control_lock);
+    free(load->plan.advice);
     free(load->tallies);
     free(load->last_description);
     free(load);
@@ -111,7 +112,9 @@ static bool find_inputs(struct load *load, struct error *error)
         total += load->input_list.items[i].size;
     }
     load->bytes_total = sized ? total : 0;
-    return true;
+    return !load->settings->single_transaction || load->input_list.count == 1 ||
+           error_set(error, ERROR_USAGE, "a single transaction takes one input, not %zu; give -b",
+                     load->input_list.count);
 }
 
 bool setup_read_command(struct load *load, struct error *error)
@@ -121,10 +124,29 @@ bool setup_read_command(struct load *load, struct error *error)
 
     if (!settings->table || (settings->inputs.count == 0 && !skips_inputs))
         return error_set(error, ERROR_USAGE, "name a table and at least one input (see --help)");
+    if (settings->single_transaction && (settings->upsert_keys || settings->max_rate))
+        return error_set(error, ERROR_USAGE, "--upsert and --max-rate need batches: give -b");
+    if (settings->truncate_partitions && format_options_are_bcp(&settings->format))
+        return error_set(error, ERROR_USAGE, "--truncate-partitions cannot be used with bcp's data files");
     return table_name_parse(settings->table, &load->name, error) &&
            format_options_check(&settings->format, error) && (skips_inputs || find_inputs(load, error)) &&
            server_prepare(&load->server, load->task, &load->name, &load->stop, &load->abort, error) &&
            survey_error_path(load, error);
+}
+
+/* FreeTDS can ask for a default only where the value has a size in front of it anyway. */
+static void adapt_columns(struct columns *columns, const struct settings *settings)
+{
+    for (size_t i = 0; i < columns->count; i++) {
+        struct column *column = &columns->items[i];
+
+        column->generated |= column->identity && settings->format.new_identities;
+        column->nullable_for_default = settings->format.use_defaults && column->has_default &&
+                                       !column->nullable &&
+                                       (settings->connection.transport != TRANSPORT_FREETDS ||
+                                        wire_layout_of(column).framing != WIRE_BARE);
+        column->nullable |= column->nullable_for_default;
+    }
 }
 
 bool setup_describe(struct load *load, struct error *error)
@@ -135,6 +157,7 @@ bool setup_describe(struct load *load, struct error *error)
         tries.done = table_describe(load->control.connection, &load->name, &load->table, error);
     if (!tries.done)
         return false;
+    adapt_columns(&load->table.columns, load->settings);
     load->tallies = memory_zeroed(load->table.columns.count, sizeof *load->tallies);
     load->table_key = ledger_table_key(load->table.quoted);
     return true;
@@ -193,7 +216,7 @@ static void *survey_pipe(void *argument)
     struct load_input *pipe = surveyor->pipe;
     struct error error;
 
-    pipe->opened = source_open(pipe->input, &surveyor->load->source_options, &error);
+    pipe->opened = walk_open_source(surveyor->load, pipe->input, &error);
     if (!pipe->opened || !survey_input(surveyor->load, pipe, pipe->opened, &error))
         load_fail(surveyor->load, &error);
     return NULL;

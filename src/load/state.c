@@ -1,6 +1,7 @@
 #include "load/state.h"
 
 #include "base/memory.h"
+#include "load/bcp_errors.h"
 #include "load/reject.h"
 
 #define MOST_REJECTS_SHOWN 10
@@ -30,6 +31,20 @@ void load_add_tallies(struct load *load, const struct column_tally *tallies)
     }
 }
 
+static bool add_to_error_file(const struct load *load, const struct load_input *input, const json_t *rejects,
+                              struct slice records, struct error *error)
+{
+    if (!load->settings->bcp_error_file)
+        return error_file_add(input->error_file, rejects, records, error);
+
+    struct buffer lines = {0};
+    json_t *spelled = bcp_errors_spell(input->format, rejects, records, &lines);
+    bool added = error_file_add(input->error_file, spelled, buffer_slice(&lines), error);
+    json_decref(spelled);
+    buffer_free(&lines);
+    return added;
+}
+
 bool load_keep_rejects(struct load *load, struct load_input *input, const json_t *rejects,
                        struct slice records, struct error *error)
 {
@@ -46,7 +61,7 @@ bool load_keep_rejects(struct load *load, struct load_input *input, const json_t
         task_note(load->task, "%s", buffer_text(&line));
         buffer_free(&line);
     }
-    if (error_file_add(input->error_file, rejects, records, error))
+    if (add_to_error_file(load, input, rejects, records, error))
         return true;
     if (load_has_ledger(load))
         return error_append(error, "; nothing is lost, since the ledger lists the rejects (-e names another "
@@ -57,6 +72,23 @@ bool load_keep_rejects(struct load *load, struct load_input *input, const json_t
     error_append(error, "; %zu rejected rows were not saved, the first being %s", count, buffer_text(&first));
     buffer_free(&first);
     return false;
+}
+
+bool load_keep_batch_rejects(struct load *load, const struct batch *batch, struct cursor start,
+                             const json_t *rejects, struct error *error)
+{
+    struct buffer records = {0};
+
+    for (size_t i = 0; i < json_array_size(rejects); i++) {
+        const json_t *reject = json_array_get(rejects, i);
+
+        batch_copy(batch, start, reject_offset(reject), reject_size(reject), &records);
+    }
+
+    bool kept =
+        load_keep_rejects(load, batch->pieces[start.piece].input, rejects, buffer_slice(&records), error);
+    buffer_free(&records);
+    return kept;
 }
 
 void load_release_input(struct load *load, struct load_input *input)
@@ -91,7 +123,7 @@ static void count_ranges(const struct load *load, const struct ranges *ranges, s
 
 struct input_counts load_input_counts(const struct load *load, const struct load_input *input)
 {
-    struct input_counts counts = {0};
+    struct input_counts counts = {.rejected = input->uncommitted_rejects};
 
     count_ranges(load, &input->resumed, &counts);
     count_ranges(load, &input->added, &counts);
@@ -105,6 +137,7 @@ struct input_counts load_counts(const struct load *load)
     for (size_t i = 0; load->inputs && i < load->input_list.count; i++) {
         count_ranges(load, &load->inputs[i].resumed, &counts);
         count_ranges(load, &load->inputs[i].added, &counts);
+        counts.rejected += load->inputs[i].uncommitted_rejects;
     }
     return counts;
 }
@@ -119,5 +152,6 @@ struct bulk_request load_bulk_request(const struct load *load, const struct load
         .sent = summary->sent,
         .sent_count = summary->sent_count,
         .hints = load->plan.hints,
+        .advice = load->plan.advice,
     };
 }

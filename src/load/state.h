@@ -45,6 +45,8 @@ struct load_input {
     struct ranges added;    /* committed during this pass, in any order */
     struct ranges in_doubt; /* sent to commit without a ledger, and never answered */
 
+    uint64_t uncommitted_rejects; /* saved by a single transaction that is open, or was rolled back */
+
     atomic_size_t holders; /* its feeder, and its pieces in batches */
     bool settled;          /* needs no other pass */
 };
@@ -156,6 +158,10 @@ void load_add_tallies(struct load *load, const struct column_tally *tallies);
 /* Puts committed rejects into the input's error file, and shows the load's first few. */
 bool load_keep_rejects(struct load *load, struct load_input *input, const json_t *rejects,
                        struct slice records, struct error *error);
+
+/* The same for rejects that lie in the batch, after `start` and in its input. */
+bool load_keep_batch_rejects(struct load *load, const struct batch *batch, struct cursor start,
+                             const json_t *rejects, struct error *error);
 
 /* When an input's last holder lets go, its error file is finished. */
 void load_release_input(struct load *load, struct load_input *input);

@@ -110,6 +110,11 @@ static void summarize_lines(const struct load *load, const struct load_input *in
 
 static void summarize_unfinished(struct load *load)
 {
+    if (load->settings->single_transaction && load->inputs && load->inputs[0].added.count == 0 &&
+        load->inputs[0].in_doubt.count == 0 && !load_has_ledger(load)) {
+        task_summarize(load->task, "Nothing was loaded.");
+        return;
+    }
     if (load_has_ledger(load)) {
         task_summarize(
             load->task,
@@ -189,6 +194,7 @@ void summary_write(struct load *load, bool started)
     report_counts(report, counts);
     json_set_count(report, "rows_stored", counts.loaded - load->rows_miscounted + load->rows_counted);
     json_set_count(report, "bytes_read", load->bytes_read);
+    json_set_count(report, "packet_size", load->server.packet_size);
     json_set_count(report, "retries", load->server.retries);
     report_inputs(load);
     if (started) {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "load/bcp_errors.h"
 #include "load/reject.h"
 #include "load/residence.h"
 #include "load/truncation.h"
@@ -20,6 +21,23 @@ static bool is_folder(const char *path)
     struct stat status;
 
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool start_bcp_errors(const struct load *load, const char *path, struct error *error)
+{
+    struct stat status;
+    char *moved;
+
+    for (size_t i = 0; stat(path, &status) == 0 && i < load->input_list.count; i++) {
+        if (S_ISREG(status.st_mode) && load->input_list.items[i].inode == status.st_ino)
+            return error_set(error, ERROR_USAGE, "-e %s names the input itself", path);
+    }
+
+    bool started = bcp_errors_start(path, &moved, error);
+    if (started && moved)
+        task_note(load->task, "The earlier %s is kept as %s", path, moved);
+    free(moved);
+    return started;
 }
 
 bool survey_error_path(struct load *load, struct error *error)
@@ -51,7 +69,8 @@ bool survey_error_path(struct load *load, struct error *error)
         error->kind = ERROR_USAGE;
     }
     free(copy);
-    return usable;
+    return usable && (!load->settings->bcp_error_file || load->error_path_is_folder ||
+                      start_bcp_errors(load, path, error));
 }
 
 static char *error_path_of(const struct load *load, const struct input *input)
@@ -80,7 +99,8 @@ static void prepare_error_file(const struct load *load, struct load_input *input
                                           load_has_ledger(load) ? "" : input->input->path,
                                           load->purpose == PURPOSE_CHECK ? "check" : NULL, NULL);
     input->error_file =
-        error_file_new(path, owner, input->input->name, format_summary(input->format)->header);
+        error_file_new(path, owner, input->input->name,
+                       settings->bcp_error_file ? (struct slice){0} : format_summary(input->format)->header);
     free(size);
     free(path);
 }
@@ -206,6 +226,10 @@ bool survey_input(struct load *load, struct load_input *input, struct source *so
     input->sized = head_is_all || (input->input->kind != INPUT_PIPE && source_is_plain(source));
     input->end = head_is_all ? window.bytes.size : input->sized ? input->input->size : LEDGER_UNKNOWN;
     input->empty = format_summary(input->format)->first_record.offset == input->end;
+    if (load->settings->format.last_row > 0 && !input->empty) {
+        input->sized = false;
+        input->end = LEDGER_UNKNOWN;
+    }
     load->bytes_read += format_summary(input->format)->first_record.offset;
     if (input->empty)
         return true;
@@ -218,5 +242,6 @@ bool survey_input(struct load *load, struct load_input *input, struct source *so
         prepare_error_file(load, input);
     return plan_check_columns(load->settings, &load->table, &bulk, error) &&
            upsert_check_input(load, input, error) &&
-           (load->purpose == PURPOSE_CHECK || try_first_rows(load, input, window, error));
+           (load->purpose == PURPOSE_CHECK || format_options_are_bcp(request.options) ||
+            try_first_rows(load, input, window, error));
 }

@@ -8,9 +8,6 @@
 #include "load/sending.h"
 #include "target/activity.h"
 
-/* Keeps the commit's T-SQL, which lists them, to a few megabytes. */
-#define MOST_REJECTS 5000
-
 static struct load_input *input_at(const struct transaction *transaction, struct cursor cursor)
 {
     return transaction->request->batch->pieces[cursor.piece].input;
@@ -46,7 +43,7 @@ static bool take_reject(struct row_sink *sink, const struct reject *reject)
 {
     struct transaction *transaction = (struct transaction *)sink;
 
-    return transaction->reserved_rejects < MOST_REJECTS &&
+    return transaction->reserved_rejects < TRANSACTION_MOST_REJECTS &&
            add_reject(transaction, reject_from_parser(reject));
 }
 
@@ -71,7 +68,7 @@ static void clear_tallies(struct transaction *transaction)
            transaction->load->table.columns.count * sizeof(struct column_tally));
 }
 
-static void clear(struct transaction *transaction)
+void transaction_begin(struct transaction *transaction)
 {
     for (size_t i = 0; i < transaction->entry_count; i++)
         json_decref(transaction->entries[i].rejects);
@@ -81,12 +78,13 @@ static void clear(struct transaction *transaction)
     transaction->entry_count = 0;
     transaction->rows = 0;
     sending_reset(transaction);
+    transaction->is_extended = false;
     transaction->outcome = TRANSACTION_COMMITTED;
 }
 
 void transaction_free(struct transaction *transaction)
 {
-    clear(transaction);
+    transaction_begin(transaction);
     if (transaction->parser)
         parser_free(transaction->parser);
     hasher_free(transaction->hasher);
@@ -177,7 +175,7 @@ static bool convert(struct transaction *transaction, struct error *error)
         transaction->entry_count--;
     if (request->refusal)
         clear_tallies(transaction);
-    return sending_end_bulk(transaction, error);
+    return true;
 }
 
 static bool check_inputs_unchanged(const struct transaction *transaction, struct error *error)
@@ -195,7 +193,7 @@ static bool commit_with_ledger(struct transaction *transaction, struct error *er
     struct connection *connection = transaction->session->connection;
     enum ledger_verdict verdict;
 
-    for (size_t i = 0; i < transaction->entry_count; i++) {
+    for (size_t i = 0; !transaction->is_extended && i < transaction->entry_count; i++) {
         struct ledger_range *range = &transaction->entries[i].range;
 
         batch_hash(transaction->request->batch, transaction->entry_starts[i], range->end, transaction->hasher,
@@ -235,7 +233,6 @@ bool transaction_account(struct transaction *transaction, const struct batch *ba
     struct load *load = transaction->load;
     struct load_input *input = batch->pieces[start.piece].input;
     bool own = digest_equals(range->run, load->ledger.run);
-    struct buffer records = {0};
 
     pthread_mutex_lock(&load->lock);
     ranges_add(&input->added, range);
@@ -246,15 +243,7 @@ bool transaction_account(struct transaction *transaction, const struct batch *ba
         clear_tallies(transaction);
         load->rows_loaded += range->rows_loaded;
     }
-    for (size_t i = 0; i < json_array_size(rejects); i++) {
-        const json_t *reject = json_array_get(rejects, i);
-
-        batch_copy(batch, start, reject_offset(reject), reject_size(reject), &records);
-    }
-
-    bool kept = load_keep_rejects(load, input, rejects, buffer_slice(&records), error);
-    buffer_free(&records);
-    return kept;
+    return load_keep_batch_rejects(load, batch, start, rejects, error);
 }
 
 static bool commit(struct transaction *transaction, struct error *error)
@@ -273,7 +262,8 @@ static bool commit(struct transaction *transaction, struct error *error)
     }
     for (size_t i = 0; i < transaction->entry_count; i++)
         kept &= transaction_account(transaction, transaction->request->batch, transaction->entry_starts[i],
-                                    &transaction->entries[i].range, transaction->entries[i].rejects, error);
+                                    &transaction->entries[i].range,
+                                    transaction->is_extended ? NULL : transaction->entries[i].rejects, error);
     return kept;
 }
 
@@ -285,7 +275,7 @@ static void roll_back(struct session *session)
         session_close(session);
 }
 
-static bool refuse_excess(const struct transaction *transaction, struct error *error)
+bool transaction_refuse_excess(const struct transaction *transaction, struct error *error)
 {
     struct buffer reject = {0};
 
@@ -298,20 +288,55 @@ static bool refuse_excess(const struct transaction *transaction, struct error *e
     return false;
 }
 
+bool transaction_conclude(struct transaction *transaction, const struct transaction_request *request,
+                          struct error *error)
+{
+    transaction->request = request;
+    if (!sending_end_bulk(transaction, error))
+        return false;
+    if (transaction->outcome != TRANSACTION_REFUSED)
+        return transaction->entry_count == 0 || commit(transaction, error);
+    roll_back(transaction->session);
+    return true;
+}
+
+bool transaction_extend(struct transaction *transaction, const struct transaction_request *request,
+                        struct error *error)
+{
+    transaction->is_extended = true;
+    transaction->request = request;
+
+    bool converted = convert(transaction, error);
+    if (!converted)
+        transaction->load->rejects -= transaction->reserved_rejects;
+    transaction->reserved_rejects = 0;
+    return converted;
+}
+
+json_t *transaction_take_rejects(struct transaction *transaction)
+{
+    json_t *rejects = json_array();
+
+    if (transaction->entry_count > 0) {
+        json_array_extend(rejects, last_entry(transaction)->rejects);
+        json_decref(last_entry(transaction)->rejects);
+        last_entry(transaction)->rejects = NULL;
+    }
+    if (transaction->excess_reject)
+        json_array_append(rejects, transaction->excess_reject);
+    return rejects;
+}
+
 bool transaction_try(struct transaction *transaction, const struct transaction_request *request,
                      struct error *error)
 {
-    clear(transaction);
+    transaction_begin(transaction);
     transaction->request = request;
 
-    bool tried = convert(transaction, error);
-    if (tried && transaction->outcome == TRANSACTION_REFUSED)
-        roll_back(transaction->session);
-    else if (tried && transaction->entry_count > 0)
-        tried = commit(transaction, error);
+    bool tried = convert(transaction, error) && transaction_conclude(transaction, request, error);
     transaction->load->rejects -= transaction->reserved_rejects;
     transaction->reserved_rejects = 0;
     if (tried && transaction->outcome == TRANSACTION_COMMITTED && transaction->excess_reject)
-        return check_inputs_unchanged(transaction, error) && refuse_excess(transaction, error);
+        return check_inputs_unchanged(transaction, error) && transaction_refuse_excess(transaction, error);
     return tried;
 }

@@ -6,6 +6,9 @@
 #include "load/state.h"
 #include "target/ledger_write.h"
 
+/* Keeps the commit's T-SQL, which lists them, to a few megabytes. */
+#define TRANSACTION_MOST_REJECTS 5000
+
 struct transaction_request {
     const struct batch *batch;
     struct cursor start;
@@ -32,6 +35,7 @@ struct transaction {
     const struct transaction_request *request;
     bool sending; /* the server's transaction has begun */
     bool in_bulk;
+    bool is_extended;
     struct bulk_request bulk;
     struct stamper stamper;
     uint64_t rows_ended;  /* in bulk inserts that are over */
@@ -57,6 +61,19 @@ void transaction_free(struct transaction *transaction);
  * or, with a ledger, committed. */
 bool transaction_try(struct transaction *transaction, const struct transaction_request *request,
                      struct error *error);
+
+/* The steps of a transaction that outlasts its batches, which are all of one input: begin, any number of
+ * extensions, conclude. After each extension its owner takes the rejects, one past the allowance included,
+ * and saves them. It gives the one entry its hash, and its rejects again, before it concludes. */
+void transaction_begin(struct transaction *transaction);
+bool transaction_extend(struct transaction *transaction, const struct transaction_request *request,
+                        struct error *error);
+json_t *transaction_take_rejects(struct transaction *transaction);
+bool transaction_conclude(struct transaction *transaction, const struct transaction_request *request,
+                          struct error *error);
+
+/* Fails, naming the excess reject. */
+bool transaction_refuse_excess(const struct transaction *transaction, struct error *error);
 
 /* Accounts for a committed range that starts at `start`: its rows, its rejects, and if this run committed
  * it, what the last try noticed in its values. */

@@ -6,19 +6,57 @@
 #include "load/reject.h"
 #include "load/survey.h"
 
+static bool is_named_compressed(const char *name)
+{
+    const char *ending = strrchr(name, '.');
+
+    return ending && (strcasecmp(ending, ".zst") == 0 || strcasecmp(ending, ".gz") == 0);
+}
+
+struct source *walk_open_source(const struct load *load, const struct input *input, struct error *error)
+{
+    struct source_options options = load->source_options;
+
+    options.as_stored =
+        format_options_are_binary(&load->settings->format) && !is_named_compressed(input->name);
+    return source_open(input, &options, error);
+}
+
+/* Makes the input begin at --first-row, for this walk and all later ones. */
+static bool skip_first_rows(struct walk *walk, uint64_t first_row, struct error *error)
+{
+    struct piece piece = {0};
+    uint64_t records;
+
+    walk->last_line = first_row - 1;
+    do {
+        chunk_release(piece.chunk);
+        if (!walk_take(walk, (struct walk_limits){UINT64_MAX, UINT64_MAX, SIZE_MAX}, &piece, &records, error))
+            return false;
+    } while (piece.chunk);
+    format_start_at(walk->input->format, (struct position){walk_offset(walk), walk->line});
+    return true;
+}
+
 bool walk_open(struct walk *walk, struct load *load, struct load_input *input, struct error *error)
 {
-    *walk = (struct walk){load, input, input->opened, 0};
+    const struct format_options *options = &load->settings->format;
+
+    *walk = (struct walk){load, input, .source = input->opened};
     if (input->opened)
         input->opened = NULL;
     else
-        walk->source = source_open(input->input, &load->source_options, error);
+        walk->source = walk_open_source(load, input->input, error);
     if (!walk->source || (!input->format && !survey_input(load, input, walk->source, error)))
         return false;
 
     struct position first = format_summary(input->format)->first_record;
     walk->line = first.line;
-    return walk_skip_to(walk, first.offset, error);
+    if (!walk_skip_to(walk, first.offset, error) ||
+        (walk->line < options->first_row && !skip_first_rows(walk, options->first_row, error)))
+        return false;
+    walk->last_line = options->last_row ? options->last_row : UINT64_MAX;
+    return true;
 }
 
 void walk_close(struct walk *walk)
@@ -51,16 +89,28 @@ static bool blame_change_first(const struct walk *walk, struct error *error)
     return false;
 }
 
+static bool cut_records(const struct walk *walk, struct window window, struct walk_limits limits,
+                        struct cut *cut, struct error *error)
+{
+    const struct format *format = walk->input->format;
+    uint64_t lines = walk->last_line - walk->line + 1;
+
+    return format_cut(format, window, walk->line, limits.records < lines ? limits.records : lines,
+                      limits.bytes, cut, error) &&
+           (cut->lines <= lines || format_cut_lines(format, window, walk->line, lines, cut, error));
+}
+
 bool walk_take(struct walk *walk, struct walk_limits limits, struct piece *piece, uint64_t *records,
                struct error *error)
 {
     *piece = (struct piece){0};
+    if (walk->line > walk->last_line)
+        return true;
     for (;;) {
         struct window window = window_up_to(walk, limits.end);
         struct cut cut = {0};
 
-        if (window.bytes.size > 0 &&
-            !format_cut(walk->input->format, window, walk->line, limits.records, limits.bytes, &cut, error))
+        if (window.bytes.size > 0 && !cut_records(walk, window, limits, &cut, error))
             return blame_change_first(walk, error);
         if (cut.size > 0) {
             struct block block = {{window.bytes.data, cut.size}, {window.offset, walk->line}};

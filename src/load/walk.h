@@ -8,8 +8,12 @@ struct walk {
     struct load *load;
     struct load_input *input;
     struct source *source;
-    uint64_t line; /* at the window's start */
+    uint64_t line;      /* at the window's start */
+    uint64_t last_line; /* no record is taken beyond it */
 };
+
+/* Data that may be binary counts as compressed only by its name. */
+struct source *walk_open_source(const struct load *load, const struct input *input, struct error *error);
 
 /* Opens the input and stands at its first record. The first walk also surveys it (load/survey.h). */
 bool walk_open(struct walk *walk, struct load *load, struct load_input *input, struct error *error);

@@ -81,6 +81,11 @@ double connection_network_seconds(const struct connection *connection)
     return traffic_network_seconds(&connection->traffic);
 }
 
+uint64_t connection_result_count(const struct connection *connection)
+{
+    return connection->result_count;
+}
+
 static bool is_ready(const struct connection *connection, struct error *error)
 {
     if (connection->broken)

@@ -20,6 +20,8 @@ struct connection_options {
     const char *database; /* NULL for the login's own */
     const char *user;
     const char *password;
+    bool integrated;               /* Kerberos in place of the two; freetds only */
+    bool read_only;                /* the application intent */
     const char *ca_file;           /* NULL for the system's authorities */
     const char *certificate_name;  /* expected in the certificate, if not the host's name */
     bool trust_server_certificate; /* encrypt, but check nothing */
@@ -57,6 +59,9 @@ typedef bool row_reader(void *context, const struct columns *columns, const stru
 bool connection_query(struct connection *connection, const char *sql, row_reader *read_row, void *context,
                       struct error *error);
 
+/* How many results have begun on this connection, empty ones too. A row_reader's row is of the last. */
+uint64_t connection_result_count(const struct connection *connection);
+
 enum bulk_hint {
     BULK_TABLOCK = 1 << 0,
     BULK_KEEP_NULLS = 1 << 1,
@@ -72,6 +77,7 @@ struct bulk_request {
     unsigned hints;               /* of enum bulk_hint */
     const struct sort_key *order; /* for the ORDER hint, which freetds leaves out */
     size_t order_count;
+    const char *advice; /* more hints as T-SQL, which freetds leaves out too; or NULL */
 };
 
 /* Appends the hints' keywords, with commas between them. */

@@ -18,6 +18,7 @@ struct connection {
     struct patience patience;
     unsigned packet_size;
     struct traffic traffic; /* the transport sets its socket */
+    uint64_t result_count;
     bool broken;
 };
 

@@ -54,6 +54,7 @@ struct column {
     char *collation;    /* its name, or NULL */
     unsigned code_page; /* of char, varchar and text */
     bool nullable;
+    bool nullable_for_default; /* declared NOT NULL, but a NULL is how a load asks for its default */
     bool identity;
     bool has_default;
     bool generated; /* computed, rowversion or GENERATED ALWAYS: the server makes the value */

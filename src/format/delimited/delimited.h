@@ -37,6 +37,10 @@ static inline bool delimited_repeats_header(const struct delimited *format, stru
 bool delimited_cut(const struct format *format, struct window window, uint64_t line, uint64_t most_records,
                    size_t most_bytes, struct cut *cut, struct error *error);
 
+bool delimited_cut_lines(const struct format *format, struct window window, uint64_t line,
+                         uint64_t most_lines, struct cut *cut, struct error *error);
+void delimited_show(const struct format *format, struct slice bytes, struct buffer *out);
+
 struct parser *delimited_parser_new(const struct format *format);
 void delimited_parser_free(struct parser *parser);
 bool delimited_convert(struct parser *parser, struct block block, uint64_t most_rows, struct row_sink *sink,

@@ -61,7 +61,7 @@ INLINE bool has_bit(const uint64_t *bits, size_t offset)
 
 INLINE struct field unquoted(struct slice text, size_t quote_size)
 {
-    return (struct field){{text.data + quote_size, text.size - 2 * quote_size}, true};
+    return (struct field){{text.data + quote_size, text.size - 2 * quote_size}, .literal = true};
 }
 
 INLINE bool may_open_quote(const struct dialect *dialect, struct slice text)
@@ -77,7 +77,7 @@ static uint8_t *put_marked(struct delimited_parser *parser, const struct step *s
 {
     const struct dialect *dialect = &parser->format->dialect;
     const struct scan_rules *rules = &dialect->rules;
-    struct field field = {text, literal};
+    struct field field = {text, .literal = literal};
 
     if (dialect->quoting == QUOTES_UNSEEN && may_open_quote(dialect, text) &&
         record_text_is_enclosed(dialect, text))
@@ -120,7 +120,7 @@ INLINE uint8_t *put_row(struct delimited_parser *parser, const uint8_t *bytes, c
     for (const struct step *step = assembler->steps; step < last; step++) {
         const uint16_t *end = ends + step->field;
         size_t start = (uint16_t)(end[-1] + gap);
-        struct field field = {{bytes + start, *end - start}, false};
+        struct field field = {{bytes + start, *end - start}, .literal = false};
 
         if (field.text.size == 0 && step->empty_run > 0) {
             size_t count = gap > 1 ? 1 : count_empty_fields(field.text.data, delimiter, step->empty_run);

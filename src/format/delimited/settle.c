@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "format/delimited/choice.h"
 
+#define GIVEN_SAMPLE_SIZE (16 * KIB)
+
 static const char *const quoting_words[] = {
     [QUOTES_DATA] = "quotes are data",
     [QUOTES_UNSEEN] = "unquoted",
@@ -112,19 +114,6 @@ static char *describe(struct head *head, const struct trial *trial)
     return buffer_take_text(&out);
 }
 
-static void sign_bytes(struct buffer *out, const char *name, struct slice bytes)
-{
-    if (bytes.size > 0)
-        buffer_printf(out, " %s=", name);
-    for (size_t i = 0; i < bytes.size; i++)
-        buffer_printf(out, "%02X", bytes.data[i]);
-}
-
-static void sign_text(struct buffer *out, const char *name, const char *text)
-{
-    sign_bytes(out, name, slice_of(text ? text : ""));
-}
-
 /* Ledgers keep signatures, so their spelling must not change. */
 static char *sign(const struct delimited *format)
 {
@@ -137,16 +126,11 @@ static char *sign(const struct delimited *format)
                   format->format.summary.first_record.offset, dialect->line_ends, dialect->quoting,
                   dialect->trailing ? " trailing" : "", values->raw_binary ? " raw" : "",
                   values->round ? " round" : "", options->lob_folder ? " lobs" : "");
-    sign_bytes(&out, "t", symbol_slice(&dialect->delimiter));
-    sign_bytes(&out, "r", symbol_slice(&dialect->line_feed));
-    sign_bytes(&out, "quote", symbol_slice(&dialect->quote));
+    settings_sign_bytes(&out, "t", symbol_slice(&dialect->delimiter));
+    settings_sign_bytes(&out, "r", symbol_slice(&dialect->line_feed));
+    settings_sign_bytes(&out, "quote", symbol_slice(&dialect->quote));
     if (values->decimal_point != '.')
-        sign_text(&out, "point", (char[]){values->decimal_point, '\0'});
-    sign_text(&out, "date", values->date_format);
-    sign_text(&out, "time", values->time_format);
-    sign_text(&out, "timestamp", values->timestamp_format);
-    sign_text(&out, "null", options->null_text);
-    sign_text(&out, "dbclob", options->lob_encoding ? format->settings.lob_encoding.name : NULL);
+        settings_sign_values(&format->settings, &out);
     buffer_printf(&out, " fields=%zu", format->mapping.field_count);
     for (size_t i = 0; i < format->mapping.sent_count; i++)
         if (format->mapping.fields[i] != i || format->mapping.sent[i] != i)
@@ -178,9 +162,25 @@ static void adopt(struct delimited *format, struct head *head, struct trial *tri
     summary->signature = format->signature = sign(format);
 }
 
+/* The options have said everything, so a record that does not fit is a reject and no reason to doubt them. */
+static bool take_as_given(struct delimited *format, struct head *head)
+{
+    head->listed = &format->mapping;
+    if (head->bytes.size > head->start.offset + GIVEN_SAMPLE_SIZE) {
+        head->bytes.size = head->start.offset + GIVEN_SAMPLE_SIZE;
+        head->is_all = false;
+    }
+
+    struct trial trial = trial_run(head, &format->dialect);
+    adopt(format, head, &trial);
+    trial_free(&trial);
+    return true;
+}
+
 static bool read_head(struct delimited *format, struct head *head, struct error *error)
 {
     const char *columns = format->settings.options->columns;
+    bool is_given = format_options_are_bcp(format->settings.options);
 
     if (!dialect_start(&format->dialect, &format->settings, error))
         return false;
@@ -189,7 +189,7 @@ static bool read_head(struct delimited *format, struct head *head, struct error 
             return false;
         head->listed = &format->mapping;
     } else {
-        format->mapping = mapping_in_order(head->table, false);
+        format->mapping = mapping_in_order(head->table, is_given);
         if (!mapping_check(&format->mapping, head->table, "the table", error))
             return false;
     }
@@ -198,6 +198,8 @@ static bool read_head(struct delimited *format, struct head *head, struct error 
         buffer_append(&format->header, head->bytes.data, head->start.offset);
     if (!skip_lines(format, head, error))
         return false;
+    if (is_given)
+        return take_as_given(format, head);
     bool delimiter_given = take_separator_line(format, head) || format->settings.delimiter.size > 0;
     struct trial trial = choose_trial(head, &format->dialect, delimiter_given);
     bool settled = !trial.problem || error_set(error, ERROR_USAGE, "%s", trial.problem);
@@ -255,6 +257,8 @@ const struct format_operations delimited_operations = {
     .settle = delimited_settle,
     .free = delimited_free,
     .cut = delimited_cut,
+    .cut_lines = delimited_cut_lines,
+    .show = delimited_show,
     .parser_new = delimited_parser_new,
     .parser_free = delimited_parser_free,
     .convert = delimited_convert,

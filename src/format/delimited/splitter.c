@@ -162,7 +162,7 @@ const struct field *splitter_fields(struct splitter *splitter, const struct asse
         const struct piece *piece = &pieces[assembler->steps[i].field];
         struct field *field = &splitter->fields[assembler->steps[i].field];
 
-        *field = (struct field){piece->text, piece->quoted};
+        *field = (struct field){piece->text, .literal = piece->quoted};
         if (piece->has_pairs && dialect->quoting != QUOTES_UNDOUBLED)
             field->text = record_undouble(dialect, piece->text, &splitter->undoubled);
     }

@@ -146,6 +146,8 @@ static void append_hints(struct buffer *sql, const struct bulk_request *request)
         buffer_printf(&hints, " %s%s", request->order[i].descending ? "DESC" : "ASC",
                       i + 1 == request->order_count ? ")" : "");
     }
+    if (request->advice)
+        buffer_printf(&hints, "%s%s", hints.size ? ", " : "", request->advice);
     if (hints.size > 0)
         buffer_printf(sql, " WITH (%s)", buffer_text(&hints));
     buffer_free(&hints);

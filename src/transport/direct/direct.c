@@ -32,6 +32,7 @@ static size_t receive_on_socket(void *context, uint8_t *to, size_t room, struct 
 bool direct_read_reply(struct direct *direct, struct reply *reply, struct error *error)
 {
     reply->session = &direct->session;
+    reply->result_count = &direct->connection.result_count;
     bool succeeded = reply_read(&direct->packets, reply, error);
 
     direct->connection.broken |= !reply->usable;

@@ -44,6 +44,7 @@ enum login_flag {
     FLAG_REPORT_LANGUAGE = 1 << 7,
     FLAG_LANGUAGE_MUST_EXIST = 1 << 8,
     FLAG_ANSI_DEFAULTS = 1 << 9,
+    FLAG_READ_ONLY_INTENT = 1 << 21,
     FLAG_HAS_FEATURES = 1 << 28,
 };
 
@@ -146,7 +147,8 @@ static bool build_login(struct buffer *message, const struct connection *connect
     bytes_store(message->data + AT_PROCESS, (uint64_t)getpid(), 4);
     bytes_store(message->data + AT_FLAGS,
                 FLAG_REPORT_DATABASE | FLAG_DATABASE_MUST_OPEN | FLAG_REPORT_LANGUAGE |
-                    FLAG_LANGUAGE_MUST_EXIST | FLAG_ANSI_DEFAULTS | FLAG_HAS_FEATURES,
+                    FLAG_LANGUAGE_MUST_EXIST | FLAG_ANSI_DEFAULTS | FLAG_HAS_FEATURES |
+                    (connection->options->read_only ? FLAG_READ_ONLY_INTENT : 0),
                 4);
     return true;
 }

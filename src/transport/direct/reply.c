@@ -68,6 +68,8 @@ static bool read_columns(struct parser *parser, struct fields *fields)
 
     if (!valid || fields->ran_out)
         return malformed(parser, "a column has an unknown type");
+    if (parser->reply->result_count)
+        ++*parser->reply->result_count;
     free_row(parser);
     parser->spill_count = parser->result.columns.count;
     parser->spills = memory_zeroed(parser->spill_count + 1, sizeof *parser->spills);

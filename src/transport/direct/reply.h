@@ -43,6 +43,7 @@ struct reply {
     struct session *session;
     row_reader *read_row; /* may be NULL */
     void *context;
+    uint64_t *result_count;       /* added to, if not NULL */
     struct metadata *last_result; /* if not NULL, receives its columns, for the caller to free */
 
     /* Found. */

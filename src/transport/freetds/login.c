@@ -54,9 +54,11 @@ static struct attempt *make_attempt(const struct connection *connection, const s
         .ca_file = memory_copy_text(options->ca_file ? options->ca_file : ""),
         .login_seconds = options->login_seconds ? options->login_seconds + 1 : LONGEST_WAIT_SECONDS,
     };
-    if (DBSETLUSER(login, options->user) && DBSETLPWD(login, options->password) &&
-        DBSETLDBNAME(login, options->database) && DBSETLAPP(login, TRANSPORT_APPLICATION) &&
-        DBSETLPACKET(login, connection->packet_size) && BCP_SETL(login, TRUE))
+    /* FreeTDS turns to Kerberos when it has no user name. */
+    if ((options->integrated || (DBSETLUSER(login, options->user) && DBSETLPWD(login, options->password))) &&
+        DBSETLREADONLY(login, options->read_only) && DBSETLDBNAME(login, options->database) &&
+        DBSETLAPP(login, TRANSPORT_APPLICATION) && DBSETLPACKET(login, connection->packet_size) &&
+        BCP_SETL(login, TRUE))
         return attempt;
     error_set(error, ERROR_USAGE, "the user name, password or database name is too long");
     free_attempt(attempt);

@@ -114,6 +114,7 @@ static bool read_rows(struct freetds *freetds, row_reader *read_row, void *conte
     bool going = !read_row || open_result(freetds, &result, error);
     STATUS status;
 
+    freetds->connection.result_count++;
     while (going && (status = dbnextrow(freetds->process)) != NO_MORE_ROWS) {
         /* A row that the link cut short, or whose text was not converted, can still come as a row. */
         if (status != REG_ROW || freetds->complaints.library.kind != ERROR_NONE) {

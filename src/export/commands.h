@@ -1,0 +1,11 @@
+/* From the server to a file, as bcp writes it. */
+#ifndef PARBCP_EXPORT_COMMANDS_H
+#define PARBCP_EXPORT_COMMANDS_H
+
+#include "load/task.h"
+
+command_function out_command;
+command_function queryout_command;
+command_function format_command;
+
+#endif
