@@ -99,7 +99,7 @@ static bool prepare_field(struct fields_parser *parser, const struct step *step)
 
     if (cell.null) {
         /* An empty field of text follows the rule of delimited text. A prefix leaves no doubt. */
-        *prepared = (struct field){.form = field->prefix_size > 0 ? FIELD_NULL : FIELD_TEXT};
+        *prepared = (struct field){cell.bytes, .form = field->prefix_size > 0 ? FIELD_NULL : FIELD_TEXT};
         return true;
     }
     *prepared = (struct field){cell.bytes, .literal = cell.bytes.size == 0 || !field_is_terminated(field)};
