@@ -1,5 +1,6 @@
 #include "load/whole.h"
 
+#include "base/clock.h"
 #include "load/feeder.h"
 #include "load/reject.h"
 #include "load/transaction.h"
@@ -11,6 +12,7 @@ struct whole {
     struct transaction *transaction;
     struct hasher *hasher; /* of the open transaction's bytes, and */
     json_t *rejects;       /* its rejects: both for the ledger only */
+    double idle_since;
     bool ledger_must_tell; /* whether the last commit held */
 };
 
@@ -19,6 +21,21 @@ static void begin(struct whole *whole)
     transaction_begin(whole->transaction);
     hasher_finish(whole->hasher);
     json_array_clear(whole->rejects);
+}
+
+/* The time between two stretches of work goes into reading. */
+static struct wait_mark start_work(struct whole *whole)
+{
+    whole->feeder.load->waits.seconds[WAIT_READING] += clock_seconds() - whole->idle_since;
+    session_mark_progress(whole->transaction->session);
+    return waits_mark(whole->transaction->session->connection);
+}
+
+static void end_work(struct whole *whole, struct wait_mark mark)
+{
+    waits_account(&whole->feeder.load->waits, mark, whole->transaction->session->connection);
+    whole->transaction->session->last_heard = 0;
+    whole->idle_since = clock_seconds();
 }
 
 static bool refuse_rows(const struct whole *whole, struct error *error)
@@ -93,6 +110,8 @@ static bool send_part(struct whole *whole, const struct batch *batch, struct cur
     if (transaction->entry_count > 0 && load_has_ledger(whole->feeder.load))
         batch_add_to_hash(batch, *cursor, transaction->entries[0].range.end, whole->hasher);
     *cursor = transaction->end;
+    /* The entry outlasts this batch, and the first piece of any later one names its input too. */
+    transaction->entry_starts[0].piece = 0;
 
     json_t *rejects = transaction_take_rejects(transaction);
     bool saved = save_rejects(whole, batch, rejects, error);
@@ -106,15 +125,24 @@ static bool send_batch(struct feeder *feeder, struct batch *batch, struct error 
 {
     struct whole *whole = (struct whole *)feeder;
     struct cursor cursor = batch_start(batch);
+    struct wait_mark mark = start_work(whole);
     bool sent = cancel_check(&feeder->load->stop, error);
 
     while (sent && cursor.piece < batch->piece_count)
         sent = send_part(whole, batch, &cursor, error);
-    /* A wait for the input is no wait for the server. */
-    whole->transaction->session->last_heard = 0;
+    end_work(whole, mark);
     feeder->load->bytes_done += batch->stored_bytes;
     load_release_batch(feeder->load, batch);
     return sent;
+}
+
+static bool commit_last(struct whole *whole, struct error *error)
+{
+    struct wait_mark mark = start_work(whole);
+    bool committed = commit(whole, error);
+
+    end_work(whole, mark);
+    return committed;
 }
 
 static void forget_rejects(struct load *load, struct load_input *input)
@@ -131,10 +159,11 @@ static bool try_input(struct whole *whole, struct error *error)
     forget_rejects(load, input);
     load->bytes_done = 0;
     input->holders = 1;
+    whole->idle_since = clock_seconds();
     begin(whole);
 
     bool loaded = feeder_read_input(&whole->feeder, input, error) &&
-                  send_batch(&whole->feeder, &whole->feeder.batch, error) && commit(whole, error);
+                  send_batch(&whole->feeder, &whole->feeder.batch, error) && commit_last(whole, error);
     load_release_batch(load, &whole->feeder.batch);
     if (!loaded && whole->feeder.pipe && fault_may_pass(fault_of(error))) {
         whole->ledger_must_tell = false;

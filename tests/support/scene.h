@@ -79,8 +79,12 @@ void scene_await_said(struct started started, const char *text);
 
 long long run_reported(struct run run, const char *key);
 
-#define expect_status(run, expected) \
-    cr_assert_eq((run).status, expected, "exit %d, not %d, after: %s", (run).status, expected, (run).said)
+#define expect_status(ran, expected)                                                                 \
+    do {                                                                                             \
+        const struct run judged = ran;                                                               \
+        cr_assert_eq(judged.status, expected, "exit %d, not %d, after: %s", judged.status, expected, \
+                     judged.said);                                                                   \
+    } while (0)
 #define expect_said(run, text) cr_expect(strstr((run).said, text), "no \"%s\" in: %s", text, (run).said)
 #define expect_reported(run, key, expected)                                                             \
     cr_expect_eq(run_reported(run, key), expected, "%s is %lld after: %s", key, run_reported(run, key), \
