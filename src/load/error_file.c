@@ -8,7 +8,7 @@
 #include "load/error_file_claim.h"
 #include "load/reject.h"
 
-/* Larger files stay in the order in which their batches were committed. */
+/* Larger files stay in the order in which their batches were committed, but for their end. */
 #define MOST_SORTED (32 * MIB)
 
 /* What one transaction added. */
@@ -24,9 +24,9 @@ struct error_file {
     pthread_mutex_t lock;
     char *wanted_path;
     char *used_path;
-    struct digest owner;
+    bool has_reasons;
+    struct claimant claimant;
     const char *input_name;
-    struct slice header;
     struct claim claim;
     size_t records_size;
     size_t reasons_size;
@@ -34,16 +34,14 @@ struct error_file {
     size_t part_count;
 };
 
-struct error_file *error_file_new(const char *path, struct digest owner, const char *input_name,
-                                  struct slice header)
+struct error_file *error_file_new(const char *path, const char *input_name, struct claimant claimant)
 {
     struct error_file *file = memory_zeroed(1, sizeof *file);
 
     pthread_mutex_init(&file->lock, NULL);
     file->wanted_path = memory_copy_text(path);
-    file->owner = owner;
+    file->claimant = claimant;
     file->input_name = input_name;
-    file->header = header;
     return file;
 }
 
@@ -65,6 +63,11 @@ const char *error_file_path(const struct error_file *file)
     return file ? file->used_path : NULL;
 }
 
+bool error_file_has_reasons(const struct error_file *file)
+{
+    return file->has_reasons;
+}
+
 static bool write_all(int descriptor, struct slice bytes)
 {
     while (descriptor >= 0 && bytes.size > 0) {
@@ -81,7 +84,7 @@ static bool write_part(struct error_file *file, uint64_t input_offset, struct sl
                        struct slice records, struct error *error)
 {
     struct slice separator = slice_of(file->part_count > 0 ? "\n" : "");
-    struct slice header = {file->header.data, file->part_count > 0 ? 0 : file->header.size};
+    struct slice header = file->part_count > 0 ? (struct slice){0} : file->claimant.header;
     const struct claim *claim = &file->claim;
 
     if (!write_all(claim->reasons, separator) || !write_all(claim->reasons, reasons) ||
@@ -112,7 +115,7 @@ static void describe(const struct error_file *file, const json_t *rejects, struc
 
         json_object_update(line, reject);
         json_object_set_new(line, "hash", json_string(digest_of(record).hex));
-        json_object_set_new(line, "load", json_string(file->owner.hex));
+        json_object_set_new(line, "load", json_string(file->claimant.owner.hex));
         buffer_append_text(out, i == 0 ? "" : "\n");
         json_append_to(out, line, JSON_COMPACT);
         json_decref(line);
@@ -120,22 +123,25 @@ static void describe(const struct error_file *file, const json_t *rejects, struc
     }
 }
 
-static void forget_parts(struct error_file *file)
+static void keep_parts(struct error_file *file, size_t count)
 {
-    file->part_count = 0;
-    file->records_size = 0;
-    file->reasons_size = 0;
+    struct part last = count > 0 ? file->parts[count - 1] : (struct part){0};
+
+    file->part_count = count;
+    file->records_size = last.records_at + last.records_size;
+    file->reasons_size = last.reasons_at + last.reasons_size;
 }
 
 static bool open_if_needed(struct error_file *file, struct error *error)
 {
     if (file->claim.path)
         return true;
-    if (!claim_take(&file->claim, file->wanted_path, file->owner, file->header, error))
+    if (!claim_take(&file->claim, file->wanted_path, &file->claimant, error))
         return false;
     free(file->used_path);
     file->used_path = memory_copy_text(file->claim.path);
-    forget_parts(file);
+    file->has_reasons = file->claim.reasons >= 0;
+    keep_parts(file, 0);
     return true;
 }
 
@@ -157,40 +163,51 @@ static int compare_parts(const void *left, const void *right)
     return ((const struct part *)left)->input_offset < ((const struct part *)right)->input_offset ? -1 : 1;
 }
 
-static bool wants_sorting(const struct error_file *file)
+/* The first part to write again, or part_count. Even in a large file the input's last reject must stand last,
+ * since it may have no line end. */
+static size_t first_to_sort(const struct error_file *file)
 {
-    if (file->records_size + file->reasons_size > MOST_SORTED)
-        return false;
+    bool in_order = true;
+    size_t highest = 0;
+
     for (size_t i = 1; i < file->part_count; i++) {
-        if (file->parts[i - 1].input_offset > file->parts[i].input_offset)
-            return true;
+        if (file->parts[i].input_offset > file->parts[highest].input_offset)
+            highest = i;
+        else
+            in_order = false;
     }
-    return false;
+    if (in_order)
+        return file->part_count;
+    return file->records_size + file->reasons_size > MOST_SORTED ? highest : 0;
 }
 
-static bool read_all(int descriptor, size_t size, struct buffer *out)
+static bool read_between(int descriptor, size_t start, size_t end, struct buffer *out)
 {
-    return pread(descriptor, buffer_reserve(out, size), size, 0) == (ssize_t)size;
+    return pread(descriptor, buffer_reserve(out, end - start), end - start, (off_t)start) ==
+           (ssize_t)(end - start);
 }
 
-static bool sort_parts(struct error_file *file, struct error *error)
+static bool sort_parts(struct error_file *file, size_t first, struct error *error)
 {
     struct buffer records = {0};
     struct buffer reasons = {0};
-    struct part *parts = file->parts;
-    size_t count = file->part_count;
-    bool sorted =
-        (read_all(file->claim.records, file->records_size, &records) &&
-         read_all(file->claim.reasons, file->reasons_size, &reasons) && claim_empty(&file->claim)) ||
-        error_from_errno(error, "cannot put the error file %s in order", file->claim.path);
+    size_t count = file->part_count - first;
+    struct part *parts = memory_zeroed(count, sizeof *parts);
 
+    memcpy(parts, &file->parts[first], count * sizeof *parts);
+    struct part front = parts[0];
+    bool sorted = read_between(file->claim.records, front.records_at, file->records_size, &records) &&
+                  read_between(file->claim.reasons, front.reasons_at, file->reasons_size, &reasons);
+
+    keep_parts(file, first);
+    sorted = (sorted && claim_truncate(&file->claim, file->records_size, file->reasons_size)) ||
+             error_from_errno(error, "cannot put the error file %s in order", file->claim.path);
     qsort(parts, count, sizeof *parts, compare_parts);
-    file->parts = NULL;
-    forget_parts(file);
-    for (size_t i = 0; sorted && i < count; i++)
-        sorted = write_part(file, parts[i].input_offset,
-                            (struct slice){reasons.data + parts[i].reasons_at, parts[i].reasons_size},
-                            (struct slice){records.data + parts[i].records_at, parts[i].records_size}, error);
+    for (const struct part *part = parts; sorted && part < parts + count; part++)
+        sorted = write_part(
+            file, part->input_offset,
+            (struct slice){reasons.data + (part->reasons_at - front.reasons_at), part->reasons_size},
+            (struct slice){records.data + (part->records_at - front.records_at), part->records_size}, error);
     free(parts);
     buffer_free(&records);
     buffer_free(&reasons);
@@ -200,8 +217,9 @@ static bool sort_parts(struct error_file *file, struct error *error)
 static bool seal(struct error_file *file, struct error *error)
 {
     const struct claim *claim = &file->claim;
+    size_t first = first_to_sort(file);
 
-    if (wants_sorting(file) && !sort_parts(file, error))
+    if (first < file->part_count && !sort_parts(file, first, error))
         return false;
     return (fdatasync(claim->records) == 0 &&
             write_all(claim->reasons, slice_of(file->part_count > 0 ? "\n" : "")) &&
@@ -218,7 +236,7 @@ bool error_file_finish(struct error_file *file, bool whole, struct error *error)
         return sealed;
     }
     if (whole) {
-        claim_remove_own(file->wanted_path, file->owner, file->header);
+        claim_remove_own(file->wanted_path, &file->claimant);
         free(file->used_path);
         file->used_path = NULL;
     }

@@ -6,15 +6,14 @@
 #ifndef PARBCP_LOAD_ERROR_FILE_H
 #define PARBCP_LOAD_ERROR_FILE_H
 
-#include "base/digest.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "load/error_file_claim.h"
 
 struct error_file;
 
-/* Touches nothing yet. `input_name` and `header` outlive the result. */
-struct error_file *error_file_new(const char *path, struct digest owner, const char *input_name,
-                                  struct slice header);
+/* Touches nothing yet. `input_name` and what `claimant` points to outlive the result. */
+struct error_file *error_file_new(const char *path, const char *input_name, struct claimant claimant);
 void error_file_free(struct error_file *file);
 
 /* `rejects` is a list as in load/reject.h, and `records` their bytes, end to end. After a failure the files
@@ -28,5 +27,8 @@ bool error_file_finish(struct error_file *file, bool whole, struct error *error)
 
 /* Where the records went, or NULL if there were none. */
 const char *error_file_path(const struct error_file *file);
+
+/* False for a device or a pipe, which gets only the records. */
+bool error_file_has_reasons(const struct error_file *file);
 
 #endif

@@ -44,8 +44,9 @@ static bool records_go_on_with(int records, off_t *offset, off_t size, struct di
 }
 
 /* With no records there is no work to lose, whichever load wrote the reasons. */
-static bool may_be_rewritten(const struct claim *claim, struct digest owner, struct slice header)
+static bool may_be_rewritten(const struct claim *claim, const struct claimant *claimant)
 {
+    struct slice header = claimant->header;
     bool finished = is_finished(claim->reasons);
     bool has_records = size_of(claim->records) > 0;
     FILE *reasons = fdopen(dup(claim->reasons), "r");
@@ -66,7 +67,7 @@ static bool may_be_rewritten(const struct claim *claim, struct digest owner, str
         else if (!has_records)
             own = *json_text_at(reason, "load") != '\0';
         else
-            own = strcmp(json_text_at(reason, "load"), owner.hex) == 0 &&
+            own = strcmp(json_text_at(reason, "load"), claimant->owner.hex) == 0 &&
                   records_go_on_with(claim->records, &offset,
                                      json_integer_value(json_object_get(reason, "size")),
                                      digest_from_hex(json_text_at(reason, "hash")), finished);
@@ -94,12 +95,13 @@ static enum attempt attempt_failed(void)
     return errno == ELOOP || errno == EISDIR ? ATTEMPT_OCCUPIED : ATTEMPT_FAILED;
 }
 
-static enum attempt open_pair(struct claim *claim, bool create, struct digest owner, struct slice header)
+static enum attempt open_pair(struct claim *claim, bool create, const struct claimant *claimant)
 {
     struct stat status;
     bool exists = lstat(claim->path, &status) == 0;
 
-    if (exists && (!S_ISREG(status.st_mode) || status.st_uid != geteuid()))
+    if (exists &&
+        (!S_ISREG(status.st_mode) || status.st_uid != geteuid() || inputs_include(claimant->inputs, &status)))
         return ATTEMPT_OCCUPIED;
 
     bool has_records = exists && status.st_size > 0;
@@ -113,15 +115,14 @@ static enum attempt open_pair(struct claim *claim, bool create, struct digest ow
     claim->records = open(claim->path, OPEN_FLAGS | (create ? O_CREAT : 0), OWNER_ONLY);
     if (claim->records < 0)
         return has_records ? ATTEMPT_OCCUPIED : attempt_failed();
-    return may_be_rewritten(claim, owner, header) ? ATTEMPT_TAKEN : ATTEMPT_OCCUPIED;
+    return may_be_rewritten(claim, claimant) ? ATTEMPT_TAKEN : ATTEMPT_OCCUPIED;
 }
 
-static bool find_pair(struct claim *claim, const char *path, bool create, struct digest owner,
-                      struct slice header)
+static bool find_pair(struct claim *claim, const char *path, bool create, const struct claimant *claimant)
 {
     for (unsigned number = 1;; number++) {
         *claim = (struct claim){numbered(path, number), -1, -1};
-        enum attempt attempt = open_pair(claim, create, owner, header);
+        enum attempt attempt = open_pair(claim, create, claimant);
         if (attempt == ATTEMPT_TAKEN)
             return true;
 
@@ -140,13 +141,13 @@ static bool is_stream(const char *path)
     return stat(path, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode));
 }
 
-bool claim_empty(const struct claim *claim)
+bool claim_truncate(const struct claim *claim, size_t records_size, size_t reasons_size)
 {
-    return ftruncate(claim->records, 0) == 0 && ftruncate(claim->reasons, 0) == 0;
+    return ftruncate(claim->records, (off_t)records_size) == 0 &&
+           ftruncate(claim->reasons, (off_t)reasons_size) == 0;
 }
 
-bool claim_take(struct claim *claim, const char *path, struct digest owner, struct slice header,
-                struct error *error)
+bool claim_take(struct claim *claim, const char *path, const struct claimant *claimant, struct error *error)
 {
     bool taken;
 
@@ -155,7 +156,7 @@ bool claim_take(struct claim *claim, const char *path, struct digest owner, stru
         *claim = (struct claim){memory_copy_text(path), open(path, O_RDWR | O_CLOEXEC | O_NOCTTY), -1};
         taken = claim->records >= 0;
     } else {
-        taken = find_pair(claim, path, true, owner, header) && claim_empty(claim);
+        taken = find_pair(claim, path, true, claimant) && claim_truncate(claim, 0, 0);
         if (taken) {
             /* Mounted Windows shares have no modes to set. */
             fchmod(claim->records, OWNER_ONLY);
@@ -179,11 +180,11 @@ void claim_close(struct claim *claim)
     *claim = (struct claim){NULL, -1, -1};
 }
 
-void claim_remove_own(const char *path, struct digest owner, struct slice header)
+void claim_remove_own(const char *path, const struct claimant *claimant)
 {
     struct claim claim;
 
-    if (!find_pair(&claim, path, false, owner, header))
+    if (!find_pair(&claim, path, false, claimant))
         return;
 
     char *reasons = memory_printf("%s" ERROR_FILE_REASONS_ENDING, claim.path);

@@ -4,8 +4,15 @@
 
 #include "base/digest.h"
 #include "base/error.h"
+#include "source/input.h"
 
 #define ERROR_FILE_REASONS_ENDING ".jsonl"
+
+struct claimant {
+    struct digest owner;
+    struct slice header;
+    const struct inputs *inputs; /* never taken, since a load's own error file may be among them */
+};
 
 /* Two open files that no other process writes until they are closed.
  *
@@ -17,13 +24,13 @@ struct claim {
     int reasons; /* -1 when the path is a device or a pipe */
 };
 
-/* Takes `path`, or else the first of path.2, path.3... that is free or is `owner`'s own, and empties it. */
-bool claim_take(struct claim *claim, const char *path, struct digest owner, struct slice header,
-                struct error *error);
-bool claim_empty(const struct claim *claim);
+/* Takes `path`, or else the first of path.2, path.3... that is free or is the claimant's own, and empties it.
+ */
+bool claim_take(struct claim *claim, const char *path, const struct claimant *claimant, struct error *error);
+bool claim_truncate(const struct claim *claim, size_t records_size, size_t reasons_size);
 void claim_close(struct claim *claim);
 
 /* Removes the pair that claim_take would have emptied, if there is one. */
-void claim_remove_own(const char *path, struct digest owner, struct slice header);
+void claim_remove_own(const char *path, const struct claimant *claimant);
 
 #endif

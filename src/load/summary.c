@@ -75,10 +75,16 @@ static void summarize_inputs(const struct load *load)
             task_summarize(load->task,
                            "%s: recognised as the same bytes as %s, already loaded under that name.",
                            input->input->name, input->loaded_as);
-        if (path)
-            task_summarize(
-                load->task, "%s: %s in %s (reasons in %s" ERROR_FILE_REASONS_ENDING ").", input->input->name,
-                spell_things(load_input_counts(load, input).rejected, "rejected row").text, path, path);
+        if (!path)
+            continue;
+
+        uint64_t rejected = load_input_counts(load, input).rejected;
+        if (error_file_has_reasons(input->error_file))
+            task_summarize(load->task, "%s: %s in %s (reasons in %s" ERROR_FILE_REASONS_ENDING ").",
+                           input->input->name, spell_things(rejected, "rejected row").text, path, path);
+        else
+            task_summarize(load->task, "%s: %s in %s.", input->input->name,
+                           spell_things(rejected, "rejected row").text, path);
     }
     if (listed > MOST_INPUTS_LISTED)
         task_summarize(load->task, "And %zu more inputs like these; --report lists all.",
@@ -203,6 +209,6 @@ void summary_write(struct load *load, bool started)
         summarize_inputs(load);
     }
     summarize_tallies(load);
-    if ((started && !is_finished(load)) || (load->failure.kind == ERROR_CANCELLED && load_has_ledger(load)))
+    if (started ? !is_finished(load) : load->failure.kind == ERROR_CANCELLED && load_has_ledger(load))
         summarize_unfinished(load);
 }

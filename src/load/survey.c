@@ -98,9 +98,11 @@ static void prepare_error_file(const struct load *load, struct load_input *input
                                           load->table.quoted, settings->load_id, input->head.hex, size,
                                           load_has_ledger(load) ? "" : input->input->path,
                                           load->purpose == PURPOSE_CHECK ? "check" : NULL, NULL);
+    struct slice header =
+        settings->bcp_error_file ? (struct slice){0} : format_summary(input->format)->header;
+
     input->error_file =
-        error_file_new(path, owner, input->input->name,
-                       settings->bcp_error_file ? (struct slice){0} : format_summary(input->format)->header);
+        error_file_new(path, input->input->name, (struct claimant){owner, header, &load->input_list});
     free(size);
     free(path);
 }

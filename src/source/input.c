@@ -108,6 +108,13 @@ static bool add_input(struct inputs *inputs, const char *name, int descriptor, c
     return true;
 }
 
+bool inputs_include(const struct inputs *inputs, const struct stat *status)
+{
+    struct identity identity = {status->st_dev, status->st_ino, NULL};
+
+    return tfind(&identity, &inputs->seen, compare_identities) != NULL;
+}
+
 static bool leave_out(struct inputs *inputs, const char *name, const char *ending)
 {
     inputs->left_out = memory_room_for_next(inputs->left_out, inputs->left_out_count, sizeof(char *));

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 
@@ -43,6 +44,9 @@ bool inputs_add(struct inputs *inputs, const char *word, struct error *error);
 /* Drops the items for which `kept` is false. Nothing is added afterwards. */
 void inputs_keep(struct inputs *inputs, const bool *kept);
 void inputs_free(struct inputs *inputs);
+
+/* Whether this file was ever added, under any name. */
+bool inputs_include(const struct inputs *inputs, const struct stat *status);
 
 /* Returns a descriptor for the caller to close, or -1. It does not wait for a pipe's writer. */
 int input_open(const struct input *input, struct error *error);

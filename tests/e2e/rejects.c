@@ -159,6 +159,52 @@ Test(rejects, an_untouched_error_file_survives_being_loaded)
     expect_text(scene_file("bad"), "x|bad\n");
 }
 
+Test(rejects, an_error_file_with_all_of_its_inputs_rows_survives_being_loaded)
+{
+    const char *table = scene_table("id tinyint");
+
+    files_write_text("a.dat", "300\n");
+    struct run narrow = scene_run("load", table, "a.dat", "-e", "bad");
+    expect_status(narrow, 3);
+    scene_sql("DROP TABLE %s; CREATE TABLE %s (id int)", table, table);
+
+    struct run wide = scene_run("load", table, "bad", "-e", "bad");
+    expect_status(wide, 0);
+    expect_text(scene_file("bad"), "300\n");
+}
+
+Test(rejects, an_error_file_is_not_rewritten_while_it_is_an_input)
+{
+    const char *table = scene_table(SCENE_PAIR);
+
+    files_write_text("a.dat", "1|ash\nx|bad\n");
+    struct run first = scene_run("load", table, "a.dat");
+    struct run both = scene_run("load", table, "a.dat", "a.dat.rejects");
+    expect_status(first, 3);
+    expect_status(both, 3);
+    expect_said(both, "1 rejected row in a.dat.rejects.2");
+}
+
+Test(rejects, the_report_does_not_overwrite_the_error_file)
+{
+    const char *table = scene_table(SCENE_PAIR);
+
+    files_write_text("a.dat", "1|ash\nx|bad\n");
+    struct run run = scene_run("load", table, "a.dat", "-e", "out.json", "--report", "./out.json");
+    expect_status(run, 1);
+    expect_said(run, "is not a report");
+    expect_text(scene_file("out.json"), "x|bad\n");
+}
+
+Test(rejects, a_device_is_not_said_to_have_reasons)
+{
+    files_write_text("a.dat", "1|ash\nx|bad\n");
+    struct run run = scene_run("load", scene_table(SCENE_PAIR), "a.dat", "-e", "/dev/null");
+
+    expect_status(run, 3);
+    expect_said(run, "1 rejected row in /dev/null.\n");
+}
+
 Test(rejects, a_stale_error_file_goes_when_its_rows_load)
 {
     const char *table = scene_table("id tinyint");
