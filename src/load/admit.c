@@ -195,13 +195,18 @@ static bool check_path(struct admission *admission, const struct load_input *inp
     return clear;
 }
 
-struct digest admit_key_of(const struct load *load, const struct load_input *input)
+static struct digest key_with_end(const struct load *load, const struct load_input *input, uint64_t end)
 {
-    char *size = memory_printf("%" PRId64, (int64_t)(input->sized ? input->end : LEDGER_UNKNOWN));
+    char *size = memory_printf("%" PRId64, (int64_t)end);
     struct digest key = digest_of_texts(load->settings->load_id, input->head.hex, size, NULL);
 
     free(size);
     return key;
+}
+
+struct digest admit_key_of(const struct load *load, const struct load_input *input)
+{
+    return key_with_end(load, input, input->sized ? input->end : LEDGER_UNKNOWN);
 }
 
 static void register_input(struct admission *admission, const struct load_input *input)
@@ -293,6 +298,8 @@ static void adopt(struct admission *admission, struct load_input *input)
         ranges_add(&input->resumed, &entry->ranges[i]);
     input->key = entry->key;
     input->registered_by = entry->run;
+    input->registered_end =
+        digest_equals(entry->key, key_with_end(load, input, LEDGER_UNKNOWN)) ? 0 : entry->end;
     input->trusted = same_path && detail_is(entry, "version", input->input->version);
     if (!input->admitted && !same_path && entry->range_count > 0)
         input->loaded_as = memory_copy_text(json_text_at(entry->detail, "path"));
@@ -330,6 +337,9 @@ static bool negotiate(struct admission *admission, struct load_input *inputs, si
             return false;
         for (size_t i = 0; i < count; i++) {
             if (wants_admission(&inputs[i]) && !decide(admission, &inputs[i], error))
+                return false;
+            /* An export that failed may leave an empty file where a loaded one was. */
+            if (inputs[i].empty && !inputs[i].settled && !check_path(admission, &inputs[i], error))
                 return false;
         }
         if (amendment_is_empty(&admission->amendment))

@@ -1,5 +1,7 @@
 #include "load/feeder.h"
 
+#include <inttypes.h>
+
 #include "load/admit.h"
 #include "load/proof.h"
 #include "load/upsert.h"
@@ -66,6 +68,23 @@ static bool may_join(const struct batch *batch, const struct load_input *input)
            memcmp(held->sent, next->sent, held->sent_count * sizeof *held->sent) == 0;
 }
 
+/* A stream is taken for the file that it starts like, until its length says otherwise. */
+static bool check_length(const struct walk *walk, bool has_ended, struct error *error)
+{
+    uint64_t expected = walk->input->registered_end;
+    uint64_t offset = walk_offset(walk);
+
+    if (expected == 0 || offset == expected || (offset < expected && !has_ended))
+        return true;
+    return input_check_unchanged(walk->input->input, error) &&
+           error_set(error, ERROR_USAGE,
+                     "%s starts like a file of %" PRIu64
+                     " bytes that the ledger has for %s, but is %s. Give that "
+                     "file to finish its load, or a new --load-id to add all rows of this input",
+                     walk->input->input->name, expected, walk->load->table.label,
+                     offset < expected ? "shorter" : "longer");
+}
+
 static bool feed_up_to(struct feeder *feeder, struct walk *walk, uint64_t end, struct error *error)
 {
     const struct plan *plan = &feeder->load->plan;
@@ -80,11 +99,13 @@ static bool feed_up_to(struct feeder *feeder, struct walk *walk, uint64_t end, s
         if (!walk_take(walk, limits, &piece, &records, error))
             return false;
         if (!piece.chunk)
-            return true;
+            return check_length(walk, end == UINT64_MAX, error);
         walk->input->holders++;
         batch_add(batch, piece, records);
         batch->stored_bytes += source_stored_offset(walk->source) - stored_offset;
         feeder->load->bytes_read += piece.block.bytes.size;
+        if (!check_length(walk, false, error))
+            return false;
         if (!feeder->has_fed && feeder->load->upsert.manner &&
             !upsert_rewind(feeder->load, walk->input, piece.block.start.offset, error))
             return false;
@@ -154,8 +175,8 @@ bool feeder_read_input(struct feeder *feeder, struct load_input *input, struct e
     struct walk walk;
 
     bool fed = walk_open(&walk, load, input, error) &&
-               (input->empty || ((input != feeder->pipe || admit_inputs(load, input, 1, error)) &&
-                                 feed_records(feeder, &walk, error)));
+               (input != feeder->pipe || admit_inputs(load, input, 1, error)) &&
+               (input->empty || feed_records(feeder, &walk, error));
     walk_close(&walk);
     return fed;
 }

@@ -43,9 +43,12 @@ bool generation_judge(struct load *load, const struct ledger_state *state, bool 
     if (!*afresh && count < claimed && !load->settings->upsert_keys)
         return error_set(error, ERROR_USAGE,
                          "%s holds %" PRIu64 " rows, fewer than the %" PRIu64
-                         " that the ledger says were loaded, so it cannot tell which are missing. Empty the "
-                         "table to load afresh, or keep its rows and drop the entries with: parbcp forget %s",
-                         table->label, count, claimed, table->label);
+                         " that the ledger says were loaded, so it cannot tell which are missing. %s with: "
+                         "parbcp forget %s",
+                         table->label, count, claimed,
+                         hides_rows ? "If they are really gone, drop the entries"
+                                    : "Empty the table to load afresh, or keep its rows and drop the entries",
+                         table->label);
     if (!*afresh && made_again && !hides_rows)
         return error_set(error, ERROR_USAGE,
                          "%s was made again after %" PRIu64

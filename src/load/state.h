@@ -37,9 +37,10 @@ struct load_input {
     bool admitted;
     struct digest key;
     struct digest registered_by;
-    bool trusted;          /* it is the very file that was registered, so its ranges need no hashing */
-    char *loaded_as;       /* the other path that it was registered under */
-    struct ranges resumed; /* committed before this pass */
+    uint64_t registered_end; /* 0 unless its size was known when it was registered */
+    bool trusted;            /* it is the very file that was registered, so its ranges need no hashing */
+    char *loaded_as;         /* the other path that it was registered under */
+    struct ranges resumed;   /* committed before this pass */
 
     /* Under the load's lock. */
     struct ranges added;    /* committed during this pass, in any order */

@@ -105,6 +105,43 @@ Test(streams, other_bytes_through_the_same_pipe_are_refused)
     scene_expect_ids(table, LONG_ROWS);
 }
 
+Test(streams, a_pipe_of_another_length_does_not_pass_for_the_file_that_it_starts_like)
+{
+    const char *table = scene_table(SCENE_PAIR);
+
+    scene_rows("a.dat", 1, LONG_ROWS);
+    shell("echo 'x|bad' >> a.dat");
+    struct run unfinished = scene_run("load", table, "a.dat", "-m0", "-j1");
+    struct run shorter = load_from(table, "head -n -1 a.dat", "-j2");
+    struct run rest = scene_run("load", table, "a.dat");
+    struct run longer = load_from(table, "cat a.dat; echo '0|more'", "-j2");
+    expect_status(unfinished, 1);
+    expect_status(shorter, 2);
+    expect_said(shorter, "is shorter");
+    expect_status(rest, 3);
+    expect_status(longer, 2);
+    expect_said(longer, "is longer");
+    scene_expect_ids(table, LONG_ROWS);
+}
+
+Test(streams, an_input_that_has_become_empty_does_not_pass_as_loaded)
+{
+    const char *table = scene_table(SCENE_PAIR);
+    struct run file = scene_run("load", table, scene_rows("a.dat", 1, 3));
+    struct run pipe = load_from(table, "echo '4|row 4'", "-j2");
+
+    files_write_text("a.dat", "");
+    struct run empty_file = scene_run("load", table, "a.dat");
+    struct run empty_pipe = load_from(table, "true", "-j2");
+    struct run next_day = scene_run("load", table, "a.dat", "--load-id=tuesday");
+    expect_status(file, 0);
+    expect_status(pipe, 0);
+    expect_status(empty_file, 2);
+    expect_said(empty_file, "held other bytes");
+    expect_status(empty_pipe, 2);
+    expect_status(next_day, 0);
+}
+
 Test(streams, refused_rows_of_a_pipe_are_isolated_and_written_again_on_resuming)
 {
     const char *table = scene_table("id int not null primary key, name varchar(9)");
