@@ -1,26 +1,40 @@
 /* The parbcp program: the library's first client. */
+#include <openssl/evp.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cli/arguments.h"
 #include "cli/bcp_console.h"
 #include "cli/display.h"
 #include "cli/help.h"
 
+#define SECONDS_BETWEEN_SIGNALS 1.0
+#define LONGEST_PASSWORD 1023
+
 static struct parbcp_job *job;
 
+/* A second signal ends the program at once, which the ledger makes safe. One that follows the first closely
+ * is the same request: timeout(1) signals both its child and the group. */
 static void cancel_job(int signal_number)
 {
-    (void)signal_number;
+    static _Atomic double first;
+    double now = clock_seconds();
+
+    if (first == 0)
+        first = now;
+    if (now - first >= SECONDS_BETWEEN_SIGNALS) {
+        signal(signal_number, SIG_DFL);
+        raise(signal_number);
+    }
     parbcp_cancel(job); /* NOLINT(bugprone-signal-handler): an atomic exchange and a write */
 }
 
-/* A second signal ends the program at once, which the ledger makes safe. */
 static void handle_signals(void)
 {
     static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_handler = cancel_job, .sa_flags = SA_RESTART | SA_RESETHAND};
+    struct sigaction action = {.sa_handler = cancel_job, .sa_flags = SA_RESTART};
     struct sigaction before;
 
     for (size_t i = 0; i < sizeof stopping / sizeof *stopping; i++) {
@@ -40,11 +54,11 @@ static void ask_for_password(void)
         parbcp_is_set(job, "integrated") || !has_terminal)
         return;
 
-    char *password = getpass("Password: ");
-    if (password) {
+    /* Unlike getpass, this gives up on Ctrl-C and Ctrl-D, so no wrong password is tried. */
+    char password[LONGEST_PASSWORD + 1];
+    if (EVP_read_pw_string(password, LONGEST_PASSWORD, "Password: ", false) == 0)
         parbcp_set(job, "password", password);
-        explicit_bzero(password, strlen(password));
-    }
+    explicit_bzero(password, sizeof password);
 }
 
 static enum parbcp_status run(const struct arguments *arguments)

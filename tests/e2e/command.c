@@ -1,4 +1,8 @@
 /* Commands that are wrong, and logins that may not do what they ask. */
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
 #include "support/scene.h"
 
 SCENE_SUITE(command);
@@ -55,6 +59,29 @@ Test(command, a_failed_login_is_reported_without_retry_or_password)
     cr_expect_str_not_empty(json_text_at(run.report, "error"));
     cr_expect_null(strstr(run.said, "wrong-secret"));
     cr_expect_null(strstr(scene_run("load", "--pasword=wrong-secret").said, "wrong-secret"));
+}
+
+Test(command, ctrl_c_at_the_password_prompt_tries_no_login)
+{
+    int keyboard = posix_openpt(O_RDWR | O_NOCTTY);
+    cr_assert(keyboard >= 0 && unlockpt(keyboard) == 0);
+    int terminal = open(ptsname(keyboard), O_RDWR | O_NOCTTY);
+    const char *program = BUILD_FOLDER "/parbcp";
+    const char *server = scene_text("%s,%d", scene_server.host, scene_server.port);
+    struct process process =
+        process_start((const char *const[]){"env", "-u", "SQLCMDPASSWORD", "setsid", "--ctty", "--wait",
+                                            program, "status", "-u", "-S", server, "-U", "nobody", NULL},
+                      terminal);
+
+    for (char shown = 0; shown != ':';)
+        cr_assert_eq(read(keyboard, &shown, 1), 1);
+    cr_assert_eq(write(keyboard, "\003\n", 2), 2);
+
+    /* The signal may come before the prompt has begun to catch it. */
+    int status = process_wait(&process);
+    cr_expect(status == 2 || status == 128 + SIGINT, "exit %d after: %s", status, scene_file(process.err));
+    close(terminal);
+    close(keyboard);
 }
 
 Test(command, a_certificate_for_another_name_is_refused_unless_trusted)

@@ -1,5 +1,6 @@
 /* One fault at a time, injected by the test server. */
 #include <signal.h>
+#include <unistd.h>
 
 #include "support/scene.h"
 
@@ -202,6 +203,35 @@ Test(faults, a_signal_ends_the_wait_for_a_stalled_server)
     struct run run = scene_finish(started);
     expect_status(run, 1);
     expect_said(run, "same command again");
+}
+
+Test(faults, a_signal_that_is_delivered_twice_still_gets_its_summary)
+{
+    ARM("@point = 'bulk', @action = 'stall', @seconds = 3600");
+    struct started started = scene_start("load", table, "a.dat");
+
+    scene_await_number("SELECT COUNT(*) FROM sys.test_faults", 1);
+    kill(started.process.id, SIGTERM);
+    usleep(20000); /* or the kernel would merge the two */
+    kill(started.process.id, SIGTERM);
+
+    struct run run = scene_finish(started);
+    expect_status(run, 1);
+    expect_said(run, "same command again");
+}
+
+Test(faults, a_signal_during_the_proof_leaves_status_and_summary_in_agreement)
+{
+    /* The ledger is read for the generation, twice to register the input, and then for the proof. */
+    ARM("@point = 'statement', @action = 'stall', @seconds = 0.5, @match = 'Shared', @skip = 3");
+    struct started started = scene_start("load", table, "a.dat");
+
+    scene_await_number("SELECT COUNT(*) FROM sys.test_faults", 1);
+    kill(started.process.id, SIGTERM);
+
+    struct run run = scene_finish(started);
+    cr_expect_eq(run.status != 0, strstr(run.out, "unfinished") != NULL, "exit %d after: %s", run.status,
+                 run.said);
 }
 
 static long long bytes_sent_for(const char *file)
