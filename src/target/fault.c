@@ -17,11 +17,14 @@ static const struct {
     {220, 220, FAULT_ROW},        /* overflow */
     {232, 232, FAULT_ROW},        /* overflow */
     {233, 233, FAULT_BUSY},       /* no process at the other end */
+    {235, 235, FAULT_ROW},        /* money conversion */
     {241, 242, FAULT_ROW},        /* date conversion */
     {244, 248, FAULT_ROW},        /* number conversion */
     {511, 511, FAULT_ROW},        /* row too large */
     {513, 513, FAULT_ROW},        /* rule */
     {515, 515, FAULT_ROW},        /* NULL */
+    {517, 517, FAULT_ROW},        /* date overflow in a computed column */
+    {535, 535, FAULT_ROW},        /* date overflow in a computed column */
     {536, 537, FAULT_ROW},        /* a length in a computed column */
     {547, 548, FAULT_ROW},        /* CHECK, foreign key, identity range */
     {550, 550, FAULT_ROW},        /* a view's CHECK OPTION */
@@ -30,6 +33,8 @@ static const struct {
     {701, 701, FAULT_BUSY},       /* out of memory */
     {921, 922, FAULT_BUSY},       /* recovery */
     {926, 926, FAULT_BUSY},       /* recovery */
+    {927, 927, FAULT_BUSY},       /* the database is being restored */
+    {952, 952, FAULT_BUSY},       /* the database is in transition */
     {976, 976, FAULT_BUSY},       /* a replica is changing its role */
     {983, 983, FAULT_BUSY},       /* a replica is changing its role */
     {997, 997, FAULT_BUSY},       /* the link broke during login */
@@ -40,6 +45,7 @@ static const struct {
     {2627, 2628, FAULT_ROW},      /* duplicate key, truncation */
     {3609, 3609, FAULT_TRIGGER},  /* a trigger rolled back */
     {3623, 3623, FAULT_ROW},      /* floating point */
+    {3947, 3948, FAULT_BUSY},     /* a replica fell behind, or changed its role */
     {4060, 4060, FAULT_UNREACHABLE},
     {4221, 4221, FAULT_BUSY},     /* a replica is not ready */
     {4815, 4815, FAULT_ROW},      /* a value's length */
@@ -52,12 +58,15 @@ static const struct {
     {8114, 8115, FAULT_ROW},      /* conversion, overflow */
     {8134, 8134, FAULT_ROW},      /* division by zero in a computed column */
     {8152, 8152, FAULT_ROW},      /* truncation */
+    {8169, 8169, FAULT_ROW},      /* uniqueidentifier conversion */
     {8645, 8645, FAULT_BUSY},     /* waited too long for memory */
+    {8651, 8651, FAULT_BUSY},     /* no memory for the query */
     {9001, 9001, FAULT_BUSY},     /* the log went away in a failover */
     {9400, 9499, FAULT_ROW},      /* XML syntax */
     {10053, 10054, FAULT_BUSY},   /* reset */
     {10060, 10060, FAULT_BUSY},   /* timeout */
     {10928, 10929, FAULT_BUSY},   /* a resource limit */
+    {10936, 10936, FAULT_BUSY},   /* an elastic pool's request limit */
     {13609, 13609, FAULT_ROW},    /* JSON syntax */
     {18401, 18401, FAULT_BUSY},   /* being upgraded */
     {33504, 33504, FAULT_ROW},    /* row-level security */
@@ -65,9 +74,12 @@ static const struct {
     {AZURE_WRAPPER, AZURE_WRAPPER, FAULT_BUSY},
     {40501, 40501, FAULT_THROTTLED},
     {40540, 40540, FAULT_BUSY},
-    {40613, 40613, FAULT_BUSY}, /* the database is not available */
-    {42108, 42109, FAULT_BUSY}, /* paused, or resuming */
-    {49918, 49920, FAULT_BUSY}, /* too many operations */
+    {40613, 40613, FAULT_BUSY},     /* the database is not available */
+    {41301, 41302, FAULT_CONFLICT}, /* between memory-optimized transactions */
+    {41305, 41305, FAULT_CONFLICT}, /* the same, at the commit */
+    {41325, 41325, FAULT_CONFLICT}, /* the same, at the commit */
+    {42108, 42109, FAULT_BUSY},     /* paused, or resuming */
+    {49918, 49920, FAULT_BUSY},     /* too many operations */
     {50000, INT_MAX, FAULT_TRIGGER},
 };
 

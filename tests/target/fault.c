@@ -35,3 +35,10 @@ Test(fault, a_wrapped_error_is_judged_by_the_number_inside)
     cr_expect_eq(fault_for(40197, "Please try again. Error code 40020."), FAULT_BUSY);
     cr_expect_eq(fault_for(2627, "The duplicate key value is (Error code 9002)."), FAULT_ROW);
 }
+
+Test(fault, a_change_of_replica_and_a_conflict_in_memory_may_pass)
+{
+    cr_expect_eq(fault_for(952, "Database 'x' is in transition. Try the statement later."), FAULT_BUSY);
+    cr_expect_eq(fault_for(3948, ""), FAULT_BUSY);
+    cr_expect_eq(fault_for(41325, ""), FAULT_CONFLICT);
+}
