@@ -18,9 +18,11 @@ static const struct command {
     struct parbcp_command shown;
     command_function *run;
 } commands[] = {
-    {{"load", "TABLE INPUT...", "Load files, folders, globs or pipes (- is standard input)"}, load_command},
+    {{"load", "TABLE INPUT...", "Load files, folders, globs or pipes (- is standard input)"},
+     verify_load_command},
     {{"run", "[JOB.json]", "Load many tables; without a file, be a Data Factory activity"}, run_command},
     {{"check", "TABLE INPUT...", "Connect, plan and convert every row; change nothing"}, check_command},
+    {{"verify", "TABLE INPUT...", "Prove that the table holds what the inputs hold"}, verify_command},
     {{"status", "[TABLE]", "Show what the ledger knows, of loads on any machine"}, status_command},
     {{"forget", "TABLE [INPUT...]", "Drop ledger entries; touches no rows"}, forget_command},
     {{"out", "TABLE FILE", "Write a table's rows to a file, as bcp does"}, out_command},

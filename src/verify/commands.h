@@ -4,5 +4,9 @@
 #include "load/task.h"
 
 command_function check_command;
+command_function verify_command;
+
+/* load_command, and with --verify then verify_command, whose report goes under "verify". */
+command_function verify_load_command;
 
 #endif

@@ -7,13 +7,6 @@
 /* Rows stay in the processor's first cache between being written and being looked at. */
 #define FLUSH_SIZE (16 * KIB)
 
-/* Where one value of a row goes. */
-struct slot {
-    struct wire_layout layout;
-    struct cell *cell;
-    struct buffer spill;
-};
-
 struct scanner {
     struct row_sink sink;
     struct load *load;
@@ -22,9 +15,7 @@ struct scanner {
 
     struct load_input *input;
     struct parser *parser;
-    struct slot *slots;
-    size_t slot_count;
-    struct cell *cells;
+    struct row_cutter cutter;
     struct buffer unfinished; /* a row whose side file is still streaming */
 
     /* Of the block under way. */
@@ -39,40 +30,18 @@ struct scanner {
     uint64_t rows_ahead;
 };
 
-/* Returns false, leaving `rest` alone, if the row is not all there. */
-static inline bool split_row(struct scanner *scanner, struct slice *rest)
-{
-    struct slice left = slice_after(*rest, sizeof(uint8_t));
-
-    for (struct slot *slot = scanner->slots, *end = slot + scanner->slot_count; slot < end; slot++) {
-        struct slice large = left;
-
-        /* Only what is inlined gets to see `left`, which so stays in registers. */
-        if (slot->layout.framing <= WIRE_SHORT_SIZED) {
-            if (!wire_read_cell(slot->layout, &left, slot->cell, NULL))
-                return false;
-        } else if (wire_read_large_cell(slot->layout.framing, &large, slot->cell, &slot->spill)) {
-            left = large;
-        } else {
-            return false;
-        }
-    }
-    *rest = left;
-    return true;
-}
-
 static bool visit_rows(struct row_sink *sink, struct error *error)
 {
     struct scanner *scanner = (struct scanner *)sink;
     struct buffer *unfinished = &scanner->unfinished;
-    struct row row = {.cells = scanner->cells, .scanner = scanner};
+    struct row row = {.cells = scanner->cutter.cells, .scanner = scanner};
     bool continued = unfinished->size > 0;
 
     if (continued)
         buffer_append(unfinished, sink->rows.data, sink->rows.size);
 
     struct slice rest = buffer_slice(continued ? unfinished : &sink->rows);
-    while (rest.size > 0 && split_row(scanner, &rest)) {
+    while (row_cutter_take(&scanner->cutter, &rest)) {
         scanner->rows_ahead++;
         if (!scanner->reading->visitor.visit(scanner->visitor, &row, error))
             return false;
@@ -152,23 +121,17 @@ static void leave_input(struct scanner *scanner)
         parser_free(scanner->follower);
     scanner->parser = NULL;
     scanner->follower = NULL;
+    row_cutter_close(&scanner->cutter);
 }
 
 static void enter_input(struct scanner *scanner, struct load_input *input)
 {
-    const struct columns *columns = &scanner->load->table.columns;
     const struct format_summary *summary = format_summary(input->format);
 
     leave_input(scanner);
     scanner->input = input;
     scanner->parser = parser_new(input->format);
-    scanner->slot_count = summary->sent_count;
-    for (size_t i = 0; i < columns->count; i++)
-        scanner->cells[i] = (struct cell){.null = true};
-    for (size_t i = 0; i < summary->sent_count; i++) {
-        scanner->slots[i].layout = wire_layout_of(&columns->items[summary->sent[i]]);
-        scanner->slots[i].cell = &scanner->cells[summary->sent[i]];
-    }
+    row_cutter_open(&scanner->cutter, &scanner->load->table.columns, summary->sent, summary->sent_count);
 }
 
 /* Visits the rows of `rest` in front of `offset`, and moves it there. */
@@ -282,8 +245,6 @@ static void *open_scanner(struct load *load, unsigned index, void *context)
         .load = load,
         .reading = reading,
         .visitor = reading->visitor.open(reading->visitor.context),
-        .slots = memory_zeroed(count, sizeof(struct slot)),
-        .cells = memory_zeroed(count, sizeof(struct cell)),
         .rejects = load_has_error_files(load) ? json_array() : NULL,
     };
     return scanner;
@@ -299,8 +260,6 @@ static void close_scanner(void *own)
     load_add_tallies(load, scanner->sink.tallies);
     pthread_mutex_unlock(&load->lock);
     leave_input(scanner);
-    for (size_t i = 0; i < load->table.columns.count; i++)
-        buffer_free(&scanner->slots[i].spill);
     buffer_free(&scanner->sink.rows);
     buffer_free(&scanner->follower_sink.rows);
     buffer_free(&scanner->unfinished);
@@ -308,8 +267,6 @@ static void close_scanner(void *own)
     json_decref(scanner->rejects);
     free(scanner->sink.tallies);
     free(scanner->follower_sink.tallies);
-    free(scanner->slots);
-    free(scanner->cells);
     free(scanner);
 }
 

@@ -3,6 +3,7 @@
 #define PARBCP_VERIFY_ROWS_H
 
 #include "load/state.h"
+#include "value/row.h"
 
 /* Some of the table's columns, by index. */
 struct selection {
@@ -12,11 +13,7 @@ struct selection {
 
 static inline bool selection_has(struct selection selection, size_t column)
 {
-    for (size_t i = 0; i < selection.count; i++) {
-        if (selection.items[i] == column)
-            return true;
-    }
-    return false;
+    return row_holds(selection.items, selection.count, column);
 }
 
 /* The columns that a surveyed input has fields for. */
