@@ -69,8 +69,9 @@ void scene_close(void)
     for (size_t i = json_array_size(names); scene_server.is_external && i-- > 0;) {
         const char *name = json_string_value(json_array_get(names, i));
 
-        scene_sql("IF OBJECT_ID('%s', 'V') IS NOT NULL DROP VIEW %s ELSE DROP TABLE IF EXISTS %s", name, name,
-                  name);
+        scene_sql("IF (SELECT type FROM sys.objects WHERE object_id = OBJECT_ID('%s')) = 'V' DROP VIEW %s "
+                  "ELSE DROP TABLE IF EXISTS %s",
+                  name, name, name);
     }
     scene_disconnect();
     test_server_stop(&scene_server);
