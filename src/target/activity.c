@@ -66,8 +66,7 @@ uint64_t activity_log_cap(struct connection *connection)
     struct error invisible;
 
     query_run(connection, &answer, &invisible,
-              "IF OBJECT_ID('sys.dm_instance_resource_governance') IS NOT NULL"
-              " EXEC('SELECT instance_max_log_rate FROM sys.dm_instance_resource_governance')");
+              "SELECT instance_max_log_rate FROM sys.dm_instance_resource_governance");
 
     int64_t cap = answer_integer(&answer, 0, 0);
     answer_free(&answer);

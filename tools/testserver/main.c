@@ -21,6 +21,8 @@
 
 #define LOOPBACK "127.0.0.1"
 #define EXIT_USAGE 2
+#define HIGHEST_RATE 1e15
+#define LONGEST_DELAY_MILLISECONDS 60000
 #define STACK_SIZE (16 * MIB)
 
 static const struct {
@@ -40,6 +42,9 @@ static const struct {
     {"redirect-host", 'R', "NAME", "the same, naming this host"},
     {"no-utf8", 'u', NULL, "do not acknowledge the UTF-8 login feature"},
     {"access-token", 't', "TOKEN", "accept this token as a login"},
+    {"log-rate", 'L', "BYTES", "simulate a cap on the log, in bytes a second"},
+    {"connection-rate", 'C', "BYTES", "take bulk rows no faster than this on one connection"},
+    {"delay", 'D', "MILLISECONDS", "simulate this round trip"},
     {"help", 'h', NULL, "show this text"},
 };
 
@@ -54,7 +59,7 @@ static _Noreturn void exit_with_usage(FILE *out, int status)
           "A stand-in for SQL Server. When it is ready it prints how to connect, as one line of JSON.\n\n",
           out);
     for (size_t i = 0; i < COUNT_OF(flags); i++)
-        fprintf(out, "  --%s %-*s %s\n", flags[i].name, 22 - (int)strlen(flags[i].name),
+        fprintf(out, "  --%s %-*s %s\n", flags[i].name, 26 - (int)strlen(flags[i].name),
                 flags[i].argument ? flags[i].argument : "", flags[i].help);
     exit(status);
 }
@@ -67,6 +72,16 @@ static int parse_port(const char *text)
     if (*end || end == text || port < 0 || port > UINT16_MAX)
         exit_with_usage(stderr, EXIT_USAGE);
     return (int)port;
+}
+
+static double parse_amount(const char *text, double most)
+{
+    char *end;
+    double amount = strtod(text, &end);
+
+    if (*end || !(amount > 0 && amount <= most))
+        exit_with_usage(stderr, EXIT_USAGE);
+    return amount;
 }
 
 static void apply_flag(struct settings *settings, int key)
@@ -104,6 +119,15 @@ static void apply_flag(struct settings *settings, int key)
         break;
     case 't':
         settings->access_token = optarg;
+        break;
+    case 'L':
+        settings->log_rate = parse_amount(optarg, HIGHEST_RATE);
+        break;
+    case 'C':
+        settings->connection_rate = parse_amount(optarg, HIGHEST_RATE);
+        break;
+    case 'D':
+        settings->delay = parse_amount(optarg, LONGEST_DELAY_MILLISECONDS) / 1000;
         break;
     case 'h':
         exit_with_usage(stdout, EXIT_SUCCESS);

@@ -16,7 +16,7 @@ static const char tables[] =
     "DEFAULT 0,"
     " is_not_trusted INT DEFAULT 0, discarded INT DEFAULT 0, identity_seed INT, identity_step INT, "
     "identity_last INT,"
-    " escalation TEXT DEFAULT 'TABLE', UNIQUE(schema_id, name));"
+    " escalation TEXT DEFAULT 'TABLE', locks_on_bulk INT DEFAULT 0, UNIQUE(schema_id, name));"
     "CREATE INDEX children ON objects(parent_id);"
     "CREATE TABLE columns(object_id INT, id INT, name TEXT COLLATE any_case, type INT, user_type_id INT, "
     "is_nullable INT,"
@@ -25,15 +25,21 @@ static const char tables[] =
     "is_nullable INT);"
     "CREATE TABLE indexes(object_id INT, id INT, name TEXT COLLATE any_case, type INT, kind TEXT, is_unique "
     "INT,"
-    " ignores_duplicates INT, has_filter INT, PRIMARY KEY(object_id, id));"
+    " ignores_duplicates INT, has_filter INT, is_disabled INT, compression INT, PRIMARY KEY(object_id, id));"
     "CREATE TABLE index_columns(object_id INT, index_id INT, ordinal INT, column_id INT, is_descending INT,"
     " PRIMARY KEY(object_id, index_id, ordinal));"
+    "CREATE TABLE partition_functions(id INTEGER PRIMARY KEY, name TEXT COLLATE any_case, type INT, is_right "
+    "INT);"
+    "CREATE TABLE partition_values(function_id INT, id INT, expression TEXT, variant);"
+    "CREATE TABLE partition_schemes(id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT COLLATE any_case, "
+    "function_id INT);"
+    "CREATE TABLE placements(object_id INTEGER PRIMARY KEY, scheme_id INT, column_id INT);"
     "CREATE TABLE logins(name TEXT COLLATE any_case PRIMARY KEY, password TEXT);"
     "CREATE TABLE users(name TEXT COLLATE any_case PRIMARY KEY, login TEXT COLLATE any_case);"
     "CREATE TABLE permissions(user TEXT COLLATE any_case, name TEXT COLLATE any_case, schema_id INT, "
     "object_id INT,"
     " is_denied INT, PRIMARY KEY(user, name, schema_id, object_id));"
-    "INSERT INTO sqlite_sequence VALUES('objects', 1000000000);"
+    "INSERT INTO sqlite_sequence VALUES('objects', 1000000000), ('partition_schemes', 65600);"
     "INSERT INTO schemas VALUES(1, 'dbo'), (4, 'sys');"
     "INSERT INTO users VALUES('dbo', '" ADMINISTRATOR "');";
 
@@ -185,7 +191,8 @@ void catalog_add_column(struct session *session, store_id object_id, const struc
 
 void catalog_drop_object(struct session *session, store_id id)
 {
-    static const char *const dependents[] = {"columns", "indexes", "index_columns", "permissions"};
+    static const char *const dependents[] = {"columns", "indexes", "index_columns", "permissions",
+                                             "placements"};
 
     store_run(session, "DROP TABLE IF EXISTS t%lld; DELETE FROM objects WHERE id=%lld OR parent_id=%lld", id,
               id, id);

@@ -69,6 +69,9 @@ const struct column *table_find_column(const struct table *table, const char *na
 const struct column *table_require_column(struct session *session, const struct table *table,
                                           const char *name);
 
+/* The id, below zero, under which a view in the sys schema can be denied; or 0. */
+store_id system_view_id(const struct name *name);
+
 /* A view in the sys schema, or NULL. */
 struct table *system_view_find(struct session *session, const struct name *name);
 

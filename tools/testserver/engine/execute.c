@@ -3,8 +3,10 @@
 #include "base/memory.h"
 #include "data/convert.h"
 #include "engine/command.h"
+#include "engine/partition.h"
 #include "engine/permission.h"
 #include "engine/statements.h"
+#include "engine/table_lock.h"
 #include "engine/transaction.h"
 #include "translate/translate.h"
 #include "wire/bulk.h"
@@ -38,6 +40,9 @@ static const struct {
     [STATEMENT_SWITCH_CHECKS] = {.run = table_switch_checks},
     [STATEMENT_SET_ESCALATION] = {.run = table_set_escalation},
     [STATEMENT_DROP_CONSTRAINT] = {.run = table_drop_constraint},
+    [STATEMENT_SWITCH_INDEX] = {.run = table_switch_index},
+    [STATEMENT_CREATE_PARTITION_FUNCTION] = {.run = partition_create_function},
+    [STATEMENT_CREATE_PARTITION_SCHEME] = {.run = partition_create_scheme},
     [STATEMENT_CREATE_SCHEMA] = {.run = object_create_schema},
     [STATEMENT_CREATE_VIEW] = {.run = object_create_view},
     [STATEMENT_CREATE_TYPE] = {.run = object_create_type},
@@ -119,6 +124,8 @@ static void run_action(struct session *session, const struct statement *statemen
 
     if (writes && session->options.describes_only)
         return;
+    if (statement->kind == STATEMENT_TRUNCATE)
+        table_lock_schema(session, &statement->name);
 
     struct change change = writes ? transaction_open_change(session) : (struct change){0};
     if (session_is_sound(session))

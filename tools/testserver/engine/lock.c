@@ -7,6 +7,11 @@
 #define NANOSECONDS_PER_SECOND 1000000000L
 #define NANOSECONDS_BETWEEN_CHECKS 20000000L
 
+static bool go_together(enum lock_mode held, enum lock_mode wanted)
+{
+    return held >= LOCK_INTENT ? wanted == held : held + wanted <= LOCK_SHARED + LOCK_UPDATE;
+}
+
 static bool stands_in_way(const struct session *holder, const struct session *waiter)
 {
     const struct lock *wanted = waiter->locks.wanted;
@@ -14,8 +19,7 @@ static bool stands_in_way(const struct session *holder, const struct session *wa
     for (size_t i = 0; wanted && holder != waiter && i < holder->locks.count; i++) {
         const struct lock *held = &holder->locks.held[i];
 
-        if (strcmp(held->resource, wanted->resource) == 0 &&
-            held->mode + wanted->mode > LOCK_SHARED + LOCK_UPDATE)
+        if (strcmp(held->resource, wanted->resource) == 0 && !go_together(held->mode, wanted->mode))
             return true;
     }
     return false;

@@ -1,4 +1,5 @@
-/* Application locks and the write lock, with one wait graph so that a deadlock between them is found. */
+/* Application locks, table locks and the write lock, with one wait graph so that a deadlock between them is
+ * found. */
 #ifndef TESTSERVER_ENGINE_LOCK_H
 #define TESTSERVER_ENGINE_LOCK_H
 
@@ -6,7 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define WRITE_LOCK "" /* no application lock can have this name */
+#define WRITE_LOCK ""         /* no application lock can have this name */
+#define TABLE_LOCK "\ttable " /* followed by its id */
 
 struct session;
 
@@ -14,6 +16,8 @@ enum lock_mode {
     LOCK_SHARED,
     LOCK_UPDATE,
     LOCK_EXCLUSIVE,
+    LOCK_INTENT, /* these two are for tables, and each goes only with itself */
+    LOCK_BULK,
 };
 
 struct lock {

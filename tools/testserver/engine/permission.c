@@ -70,7 +70,8 @@ void permission_change(struct session *session, const struct statement *statemen
     permission_require_in_database(session, "CONTROL");
     require_principal(session, "users", statement->text);
     if (statement->securable == SECURABLE_TABLE)
-        object_id = catalog_object_id(session, &statement->name);
+        object_id = system_view_id(&statement->name) ? system_view_id(&statement->name)
+                                                     : catalog_object_id(session, &statement->name);
     if (statement->securable == SECURABLE_SCHEMA)
         schema_id =
             catalog_schema_id(session, &(struct name){.schema = statement->name.object, .object = ""});

@@ -1,6 +1,7 @@
 #include "engine/procedure.h"
 
 #include "engine/execute.h"
+#include "engine/statements.h"
 #include "engine/transaction.h"
 #include "translate/translate.h"
 
@@ -116,6 +117,25 @@ static void list_collations(struct procedure_call *call)
                    call->arguments, NULL);
 }
 
+static void set_table_option(struct procedure_call *call)
+{
+    static const char *const options[] = {"table lock on bulk load"};
+    static const char *const values[] = {"0", "1"};
+    struct session *session = call->session;
+    struct name name = {.object = "", .written = ""};
+
+    procedure_choice(call, 1, options, COUNT_OF(options));
+    if (procedure_text(call, 0))
+        parse_name_text(procedure_text(call, 0), &session->arena, &name);
+
+    struct change change = transaction_open_change(session);
+    const struct table *table = name.object ? table_open_to_alter(session, &name) : NULL;
+    if (table)
+        store_run(session, "UPDATE objects SET locks_on_bulk=%d WHERE id=%lld",
+                  (int)procedure_choice(call, 2, values, COUNT_OF(values)), table->id);
+    transaction_close_change(session, change);
+}
+
 static const struct {
     const char *name;
     const char *parameters;
@@ -131,6 +151,8 @@ static const struct {
      release_application_lock},
     {"sp_reset_connection", "", reset_connection},
     {"sp_tablecollations_100", "@object nvarchar(4000)", list_collations},
+    {"sp_tableoption", "@TableNamePattern nvarchar(776), @OptionName varchar(35), @OptionValue varchar(12)",
+     set_table_option},
     {"sp_test_fault",
      "@point varchar(32), @action varchar(32), @skip bigint = 0, @times bigint = 1, @bytes bigint = -1, "
      "@commits bigint = 0,"

@@ -1,6 +1,7 @@
 /* The built-in functions that tell of the server, the session and the catalog. */
 #include "base/memory.h"
 #include "engine/builtin.h"
+#include "engine/partition.h"
 #include "engine/permission.h"
 
 #define TEXT_POINTER_LENGTH 16
@@ -51,6 +52,7 @@ static struct value session_value(struct builtin_call *call)
         {"row count", value_integer(session->row_count)},
         {"error", value_integer(session->last_error)},
         {"lock timeout", value_integer(session->options.lock_timeout)},
+        {"log rate", value_integer((int64_t)session->server->settings.log_rate)},
         {"text size", value_integer(session->options.text_size)},
     };
 
@@ -138,10 +140,14 @@ static struct value has_permission(struct builtin_call *call)
     return value_integer(schema && permission_is_held(session, builtin_text(call, 2), schema, object));
 }
 
+/* (table, partition) */
 static struct value stored_rows(struct builtin_call *call)
 {
-    return value_integer(
-        store_integer(call->session, "SELECT count(*) FROM t%lld", (store_id)call->arguments[0].integer));
+    store_id table = call->arguments[0].integer;
+
+    return value_integer(store_integer(call->session, "SELECT count(*) FROM t%lld WHERE %s=%lld", table,
+                                       partition_of_row(call->session, table),
+                                       (store_id)call->arguments[1].integer));
 }
 
 static struct value json_text(struct builtin_call *call, const json_t *rows)
@@ -156,7 +162,7 @@ static struct value json_text(struct builtin_call *call, const json_t *rows)
 static const char *wait_type(const struct session *session)
 {
     if (!lock_blocker(session))
-        return NULL;
+        return session->is_governed ? "INSTANCE_LOG_RATE_GOVERNOR" : NULL;
     return session->locks.wanted->mode == LOCK_SHARED ? "LCK_M_S" : "LCK_M_X";
 }
 
@@ -195,7 +201,7 @@ const struct builtin builtin_properties[] = {
     {"type_property", 2, true, type_property},
     {"object_id", 1, true, object_id},
     {"has_permission", 3, false, has_permission},
-    {"stored_rows", 1, false, stored_rows},
+    {"stored_rows", 2, false, stored_rows},
     {"sessions_json", 0, false, sessions_json},
     {"journal_json", 1, false, journal_json},
     {0},

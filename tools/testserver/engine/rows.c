@@ -3,6 +3,7 @@
 #include "data/convert.h"
 #include "engine/execute.h"
 #include "engine/inserter.h"
+#include "engine/partition.h"
 #include "engine/statements.h"
 #include "translate/translate.h"
 
@@ -337,8 +338,12 @@ void rows_truncate(struct session *session, const struct statement *statement)
     if (!table)
         return;
     table_require_unreferenced(session, table->id, statement->name.written, MESSAGE_TRUNCATE_REFERENCED);
-    store_run(session,
-              "DELETE FROM t%lld; UPDATE objects SET discarded=0, identity_last=identity_seed-identity_step "
-              "WHERE id=%lld",
-              table->id, table->id);
+    if (statement->list)
+        partition_truncate(session, table, statement->list);
+    else
+        store_run(
+            session,
+            "DELETE FROM t%lld; UPDATE objects SET discarded=0, identity_last=identity_seed-identity_step "
+            "WHERE id=%lld",
+            table->id, table->id);
 }

@@ -38,6 +38,9 @@ struct settings {
     int redirect_port; /* where `port` sends its clients, or 0 */
     bool lacks_utf8;
     const char *access_token;
+    double log_rate; /* these two in bytes a second; 0 for no limit */
+    double connection_rate;
+    double delay; /* in seconds */
 };
 
 enum journal {
@@ -57,6 +60,7 @@ struct server {
     struct session *sessions;
     int last_session_id;
     struct fault_plan faults;
+    double logged_until;
     json_t *journals[JOURNAL_COUNT];
 };
 
@@ -92,6 +96,11 @@ struct transaction {
     bool has_claim;  /* holds the write lock, but has not written */
     bool is_doomed;
     bool has_bulk;
+
+    /* Discarded rows that are counted only once it writes, so that simulated loads overlap as real ones do.
+     */
+    int64_t uncounted_table;
+    int64_t uncounted_rows;
 };
 
 enum flow {
@@ -112,6 +121,8 @@ struct session {
     char *host;
     char *program;
     atomic_bool is_busy;
+    atomic_bool is_governed; /* waits for the simulated log */
+    double received_until;
     bool knows_utf8;
     bool is_spared;   /* by faults */
     bool is_detached; /* runs on although its client is gone */

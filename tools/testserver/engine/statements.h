@@ -15,6 +15,7 @@ void table_create(struct session *session, const struct statement *statement);
 void table_extend(struct session *session, const struct statement *statement);
 void table_switch_checks(struct session *session, const struct statement *statement);
 void table_set_escalation(struct session *session, const struct statement *statement);
+void table_switch_index(struct session *session, const struct statement *statement);
 void table_drop_constraint(struct session *session, const struct statement *statement);
 
 /* For SELECT INTO. NULL after an error. */

@@ -1,5 +1,6 @@
 /* The views of the sys schema: their T-SQL columns, and the SQLite query behind each. */
 #include "engine/catalog.h"
+#include "engine/permission.h"
 
 #define OBJECT_COLUMNS                                                                                    \
     "name sysname, object_id int, schema_id int, parent_object_id int, type char(2), type_desc sysname, " \
@@ -10,6 +11,7 @@
     " WHEN 'TR' THEN 'SQL_TRIGGER' WHEN 'C' THEN 'CHECK_CONSTRAINT' WHEN 'F' THEN 'FOREIGN_KEY_CONSTRAINT' " \
     "WHEN 'D' THEN 'DEFAULT_CONSTRAINT'"                                                                     \
     " WHEN 'PK' THEN 'PRIMARY_KEY_CONSTRAINT' ELSE 'UNIQUE_CONSTRAINT' END, created, created, 0"
+#define GOVERNANCE_VIEW "dm_instance_resource_governance"
 #define OF_KIND(kinds) " FROM objects WHERE schema_id>0 AND kind IN (" kinds ")"
 #define TYPE_COLUMNS                                                                                         \
     "system_type_id tinyint, max_length smallint, precision tinyint, scale tinyint, collation_name sysname " \
@@ -37,7 +39,7 @@ static const struct system_view {
      ", lock_escalation tinyint, lock_escalation_desc sysname, lock_on_bulk_load bit, is_memory_optimized "
      "bit, temporal_type tinyint, is_replicated bit, is_tracked_by_cdc bit",
      OBJECT_VALUES
-     ", (escalation='DISABLE')+2*(escalation='AUTO'), escalation, 0, 0, 0, 0, 0" OF_KIND("'U'")},
+     ", (escalation='DISABLE')+2*(escalation='AUTO'), escalation, locks_on_bulk, 0, 0, 0, 0" OF_KIND("'U'")},
     {"views", OBJECT_COLUMNS, OBJECT_VALUES OF_KIND("'V'")},
     {"key_constraints", OBJECT_COLUMNS, OBJECT_VALUES OF_KIND("'PK','UQ'")},
     {"default_constraints", OBJECT_COLUMNS, OBJECT_VALUES OF_KIND("'D'")},
@@ -70,14 +72,30 @@ static const struct system_view {
      "allow_row_locks bit, allow_page_locks bit",
      "SELECT object_id, name, id, type, iif(type=0,'HEAP',iif(id=1,'','NON')||'CLUSTERED'||iif(type>2,' "
      "COLUMNSTORE','')), is_unique,"
-     " ignores_duplicates, kind='PK', kind='UQ', has_filter, 0, 0, 1, 1, 1 FROM indexes"},
+     " ignores_duplicates, kind='PK', kind='UQ', has_filter, is_disabled, 0, ifnull(scheme_id,1), 1, 1"
+     " FROM indexes LEFT JOIN placements USING(object_id)"},
     {"index_columns",
      "object_id int, index_id int, index_column_id int, column_id int, key_ordinal tinyint, "
      "partition_ordinal tinyint, is_descending_key bit, is_included_column bit",
-     "SELECT object_id, index_id, ordinal, column_id, ordinal, 0, is_descending, 0 FROM index_columns"},
+     "SELECT c.object_id, index_id, ordinal, c.column_id, ordinal, p.column_id IS c.column_id, "
+     "is_descending, 0"
+     " FROM index_columns c LEFT JOIN placements p USING(object_id) UNION ALL"
+     " SELECT object_id, id, 0, column_id, 0, 1, 0, 0 FROM indexes i JOIN placements p USING(object_id) WHERE"
+     " column_id NOT IN (SELECT column_id FROM index_columns WHERE object_id=i.object_id AND index_id=i.id)"},
     {"partitions", "object_id int, index_id int, partition_number int, rows bigint, data_compression tinyint",
-     "SELECT object_id, i.id, 1, stored_rows(object_id)+discarded, 0 FROM indexes i JOIN objects o ON "
-     "o.id=object_id"},
+     "SELECT object_id, i.id, number, stored_rows(object_id,number)+iif(number=1,discarded,0), compression"
+     " FROM indexes i JOIN objects o ON o.id=object_id LEFT JOIN placements USING(object_id)"
+     " LEFT JOIN partition_schemes s ON s.id=scheme_id JOIN (SELECT 0 AS owner, 1 AS number UNION ALL"
+     " SELECT function_id, id+1 FROM partition_values) ON owner IN (0, s.function_id)"},
+    {"partition_functions", "name sysname, function_id int, fanout int, boundary_value_on_right bit",
+     "SELECT name, id, (SELECT count(*)+1 FROM partition_values WHERE function_id=f.id), is_right"
+     " FROM partition_functions f"},
+    {"partition_schemes", "name sysname, data_space_id int, function_id int",
+     "SELECT name, id, function_id FROM partition_schemes"},
+    {"partition_range_values", "function_id int, boundary_id int, value sql_variant NULL",
+     "SELECT function_id, id, variant FROM partition_values"},
+    {GOVERNANCE_VIEW, "instance_max_log_rate bigint",
+     "SELECT rate FROM (SELECT session_value('log rate') AS rate) WHERE rate"},
     {"dm_exec_sessions",
      "session_id smallint, login_name sysname, host_name sysname, program_name sysname, status sysname, "
      "is_user_process bit",
@@ -94,8 +112,8 @@ static const struct system_view {
      "json_each(journal_json(0))"},
     {"test_bulk_batches",
      "id int, session_id int, table_name nvarchar(400), hints nvarchar(4000), rows bigint, bytes bigint, "
-     "error_number int",
-     "SELECT key+1, value->>0, value->>1, value->>2, value->>3, value->>4, value->>5 FROM "
+     "error_number int, table_lock sysname",
+     "SELECT key+1, value->>0, value->>1, value->>2, value->>3, value->>4, value->>5, value->>6 FROM "
      "json_each(journal_json(1))"},
     {"test_faults", "id int, session_id int, point sysname, action sysname",
      "SELECT key+1, value->>0, value->>1, value->>2 FROM json_each(journal_json(2))"},
@@ -125,14 +143,34 @@ static struct table *open_view(struct session *session, const struct system_view
     return table;
 }
 
-struct table *system_view_find(struct session *session, const struct name *name)
+store_id system_view_id(const struct name *name)
 {
     if (!name->schema || !collation_same_name(name->schema, "sys") ||
         (name->database && !collation_same_name(name->database, DATABASE_NAME) &&
          !collation_same_name(name->database, "tempdb")))
-        return NULL;
+        return 0;
     for (size_t i = 0; i < COUNT_OF(views); i++)
         if (collation_same_name(name->object, views[i].name))
-            return open_view(session, &views[i]);
-    return NULL;
+            return -1 - (store_id)i;
+    return 0;
+}
+
+struct table *system_view_find(struct session *session, const struct name *name)
+{
+    store_id id = system_view_id(name);
+
+    if (!id)
+        return NULL;
+
+    struct table *view = open_view(session, &views[-1 - id]);
+    if (store_integer(session,
+                      "SELECT is_denied FROM permissions WHERE user=%Q AND name='SELECT' AND object_id=%lld",
+                      session->user, id))
+        session_fail(session, MESSAGE_PERMISSION_DENIED,
+                     "The SELECT permission was denied on the object '%s', database 'mssqlsystemresource', "
+                     "schema 'sys'.",
+                     view->name);
+    if (strcmp(view->name, GOVERNANCE_VIEW) == 0)
+        permission_require_in_database(session, "VIEW SERVER STATE");
+    return view;
 }

@@ -1,6 +1,7 @@
 /* CREATE TABLE, ALTER TABLE and CREATE INDEX. */
 #include "data/convert.h"
 #include "engine/inserter.h"
+#include "engine/partition.h"
 #include "engine/permission.h"
 #include "engine/statements.h"
 #include "translate/translate.h"
@@ -103,7 +104,7 @@ static const char **add_columns(struct session *session, const struct statement 
 
 static void add_heap(struct session *session, store_id id)
 {
-    store_run(session, "INSERT INTO indexes VALUES(%lld,0,NULL,%d,'',0,0,0)", id, INDEX_HEAP);
+    store_run(session, "INSERT INTO indexes VALUES(%lld,0,NULL,%d,'',0,0,0,0,0)", id, INDEX_HEAP);
 }
 
 static void build_index(struct session *session, const struct table *table, const struct constraint *index,
@@ -186,8 +187,11 @@ static void add_index(struct session *session, const struct table *table, const 
                      "Cannot create more than one clustered index on table '%s'.", table->name);
     if (is_clustered)
         store_run(session, "DELETE FROM indexes WHERE object_id=%lld AND id=0", table->id);
-    store_run(session, "INSERT INTO indexes VALUES(%lld,%lld,%Q,%d,%Q,%d,%d,%d)", table->id, id, name, type,
-              kind, index->is_unique, index->ignores_duplicates, index->condition != NULL);
+    store_run(session, "INSERT INTO indexes VALUES(%lld,%lld,%Q,%d,%Q,%d,%d,%d,0,%d)", table->id, id, name,
+              type, kind, index->is_unique, index->ignores_duplicates, index->condition != NULL,
+              index->compression);
+    if (is_clustered)
+        partition_place(session, table, index);
     if (!index->is_columnstore)
         build_index(session, table, index, id);
 }
@@ -251,6 +255,7 @@ static void add_constraints(struct session *session, const struct statement *sta
          constraint = constraint->next)
         if (constraint->kind <= CONSTRAINT_INDEX)
             add_index(session, table, constraint);
+    partition_check_indexes(session, table);
     for (const struct constraint *constraint = statement->constraints; constraint;
          constraint = constraint->next) {
         if (constraint->kind <= CONSTRAINT_INDEX)
@@ -284,6 +289,9 @@ void table_create(struct session *session, const struct statement *statement)
     if (!table)
         return;
     create_storage(session, table->id, add_columns(session, statement, table));
+    partition_place(session, table, statement->storage);
+    store_run(session, "UPDATE indexes SET compression=%d WHERE object_id=%lld",
+              statement->storage->compression, table->id);
     add_constraints(session, statement, table);
 }
 
@@ -366,6 +374,20 @@ void table_set_escalation(struct session *session, const struct statement *state
 
     if (table)
         store_run(session, "UPDATE objects SET escalation=%Q WHERE id=%lld", statement->text, table->id);
+}
+
+void table_switch_index(struct session *session, const struct statement *statement)
+{
+    const struct table *table = table_open_to_alter(session, &statement->name);
+
+    if (table &&
+        store_run(
+            session,
+            "UPDATE indexes SET is_disabled=%d WHERE object_id=%lld AND name=%Q AND id>1 AND NOT is_unique",
+            !statement->is_on, table->id, statement->text) &&
+        sqlite3_changes(session->store) == 0)
+        session_fail(session, MESSAGE_OBJECT_NOT_FOUND,
+                     "Cannot find a nonclustered index \"%s\" that is not unique.", statement->text);
 }
 
 void table_drop_constraint(struct session *session, const struct statement *statement)

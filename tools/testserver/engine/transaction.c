@@ -1,5 +1,6 @@
 #include "engine/transaction.h"
 
+#include "engine/simulation.h"
 #include "engine/store.h"
 
 #define LONGEST_CLAIM_MILLISECONDS 2000
@@ -58,6 +59,8 @@ void transaction_commit(struct session *session)
         transaction->depth--;
         return;
     }
+    if (transaction->uncounted_rows > 0 && !transaction_start_writing(session))
+        return;
     if (transaction->is_writing) {
         struct fault fault = fault_take(session, transaction->has_bulk ? POINT_COMMIT : POINT_ANY_COMMIT, "");
 
@@ -80,6 +83,25 @@ void transaction_rollback(struct session *session)
                      "The ROLLBACK TRANSACTION request has no corresponding BEGIN TRANSACTION.");
 }
 
+static bool count_discarded(struct session *session, store_id table_id, store_id rows)
+{
+    return store_run(session, "UPDATE objects SET discarded=discarded+%lld WHERE id=%lld", rows, table_id);
+}
+
+bool transaction_lock(struct session *session, struct lock lock)
+{
+    enum lock_result result = lock_acquire(session, lock, session->options.lock_timeout);
+
+    if (result == LOCK_DEADLOCKED)
+        return session_fail(session, MESSAGE_DEADLOCK,
+                            "Transaction (Process ID %d) was deadlocked on lock resources with another "
+                            "process and has been chosen as the deadlock victim. Rerun the transaction.",
+                            session->id);
+    if (result < LOCK_GRANTED)
+        return session_fail(session, MESSAGE_LOCK_TIMEOUT, "Lock request time out period exceeded.");
+    return true;
+}
+
 bool transaction_start_writing(struct session *session)
 {
     struct transaction *transaction = &session->transaction;
@@ -89,19 +111,30 @@ bool transaction_start_writing(struct session *session)
     if (transaction->is_writing)
         return true;
 
-    enum lock_result result = transaction->has_claim
-                                  ? LOCK_GRANTED
-                                  : lock_acquire(session, write_lock, session->options.lock_timeout);
-    if (result == LOCK_DEADLOCKED)
-        return session_fail(session, MESSAGE_DEADLOCK,
-                            "Transaction (Process ID %d) was deadlocked on lock resources with another "
-                            "process and has been chosen as the deadlock victim. Rerun the transaction.",
-                            session->id);
-    if (result < LOCK_GRANTED)
-        return session_fail(session, MESSAGE_LOCK_TIMEOUT, "Lock request time out period exceeded.");
+    if (!transaction->has_claim && !transaction_lock(session, write_lock))
+        return false;
     transaction->has_claim = false;
     transaction->is_writing = true;
-    return store_run(session, "BEGIN IMMEDIATE");
+    return store_run(session, "BEGIN IMMEDIATE") &&
+           (transaction->uncounted_rows == 0 ||
+            count_discarded(session, transaction->uncounted_table, transaction->uncounted_rows));
+}
+
+void transaction_discard_rows(struct session *session, int64_t table_id, int64_t rows)
+{
+    struct transaction *transaction = &session->transaction;
+
+    transaction->has_bulk = true;
+    if (simulation_is_on(&session->server->settings) && transaction->depth > 0 && !transaction->is_writing &&
+        (transaction->uncounted_rows == 0 || transaction->uncounted_table == table_id)) {
+        transaction->uncounted_table = table_id;
+        transaction->uncounted_rows += rows;
+        return;
+    }
+
+    struct change change = transaction_open_change(session);
+    count_discarded(session, table_id, rows);
+    transaction_close_change(session, change);
 }
 
 enum lock_result transaction_lock_application(struct session *session, struct lock lock, int64_t milliseconds)

@@ -14,6 +14,12 @@ void transaction_abandon(struct session *session);
 
 bool transaction_start_writing(struct session *session);
 
+/* Waits for a lock as a statement does: a deadlock or a timeout is the session's error. */
+bool transaction_lock(struct session *session, struct lock lock);
+
+/* Counts bulk rows that are not stored. */
+void transaction_discard_rows(struct session *session, int64_t table_id, int64_t rows);
+
 /* The write lock is an artefact, so it should not deadlock with application locks where the real server
  * would not. A transaction therefore claims it, briefly and if it can, before an application lock; the claim
  * lapses with the request unless something was written. */

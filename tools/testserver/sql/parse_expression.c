@@ -128,6 +128,11 @@ static struct expression *parse_primary(struct parser *parser)
         parser_expect(parser, ")");
         return inner;
     }
+    if (parser_accept(parser, "$PARTITION .")) {
+        inner = parse_call(parser, parse_identifier(parser));
+        inner->qualifier = "$PARTITION";
+        return inner;
+    }
     if (parser_accept(parser, "CASE"))
         return parse_case(parser);
     if (parser_accept(parser, "IIF ("))

@@ -123,6 +123,12 @@ void parse_drop_index(struct parser *parser, struct statement *statement)
     statement->name = parse_name(parser);
 }
 
+void parse_alter_index(struct parser *parser, struct statement *statement)
+{
+    parse_drop_index(parser, statement);
+    statement->is_on = strcmp(PARSER_EXPECT_ANY(parser, "REBUILD", "DISABLE"), "REBUILD") == 0;
+}
+
 void parse_drop(struct parser *parser, struct statement *statement)
 {
     static const char *const words[] = {

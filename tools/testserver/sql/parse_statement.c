@@ -248,11 +248,6 @@ static void parse_update_or_delete(struct parser *parser, struct statement *stat
     parse_from_and_where(parser, statement->query);
 }
 
-static void parse_truncate(struct parser *parser, struct statement *statement)
-{
-    statement->name = parse_name(parser);
-}
-
 /* The first that fits is taken. */
 static const struct {
     const char *words;
@@ -293,6 +288,9 @@ static const struct {
     {"CREATE TRIGGER", STATEMENT_CREATE_TRIGGER, parse_create_trigger},
     {"CREATE LOGIN", STATEMENT_CREATE_LOGIN, parse_create_login},
     {"CREATE USER", STATEMENT_CREATE_USER, parse_create_user},
+    {"CREATE PARTITION FUNCTION", STATEMENT_CREATE_PARTITION_FUNCTION, parse_partition_function},
+    {"CREATE PARTITION SCHEME", STATEMENT_CREATE_PARTITION_SCHEME, parse_partition_scheme},
+    {"ALTER INDEX", STATEMENT_SWITCH_INDEX, parse_alter_index},
     {"CREATE", STATEMENT_EXTEND_TABLE, parse_create_index},
     {"ALTER TABLE", STATEMENT_EXTEND_TABLE, parse_alter_table},
     {"ALTER ROLE", STATEMENT_PERMIT, parse_alter_role},

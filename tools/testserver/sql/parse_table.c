@@ -120,19 +120,32 @@ static void parse_storage_options(struct parser *parser, struct constraint *inde
 {
     if (parser_accept(parser, "WITH (")) {
         do {
-            if (parser_accept(parser, "IGNORE_DUP_KEY = ON"))
+            if (parser_accept(parser, "DATA_COMPRESSION ="))
+                index->compression = parser_accept(parser, "NONE")
+                                         ? 0
+                                         : 1 + (*PARSER_EXPECT_ANY(parser, "ROW", "PAGE") == 'P');
+            else if (parser_accept(parser, "IGNORE_DUP_KEY = ON"))
                 index->ignores_duplicates = true;
             else if (parser_accept(parser, "FILLFACTOR ="))
                 parse_integer(parser);
-            else if (PARSER_EXPECT_ANY(parser, "IGNORE_DUP_KEY =", "DATA_COMPRESSION =", "PAD_INDEX =",
-                                       "ONLINE =", "ALLOW_ROW_LOCKS =", "ALLOW_PAGE_LOCKS =",
-                                       "STATISTICS_NORECOMPUTE =", "SORT_IN_TEMPDB =")[0])
-                PARSER_EXPECT_ANY(parser, "ON", "OFF", "NONE", "ROW", "PAGE");
+            else if (PARSER_EXPECT_ANY(
+                         parser, "IGNORE_DUP_KEY =", "PAD_INDEX =", "ONLINE =", "ALLOW_ROW_LOCKS =",
+                         "ALLOW_PAGE_LOCKS =", "STATISTICS_NORECOMPUTE =", "SORT_IN_TEMPDB =")[0])
+                PARSER_EXPECT_ANY(parser, "ON", "OFF");
         } while (parser_accept(parser, ","));
         parser_expect(parser, ")");
     }
-    if (parser_accept(parser, "ON"))
-        parse_identifier(parser);
+}
+
+static void parse_placement(struct parser *parser, struct constraint *index)
+{
+    if (!parser_accept(parser, "ON"))
+        return;
+    index->scheme = parse_identifier(parser);
+    if (parser_accept(parser, "(")) {
+        index->partition_column = parse_identifier(parser);
+        parser_expect(parser, ")");
+    }
 }
 
 static void parse_index_kind(struct parser *parser, struct constraint *index)
@@ -154,6 +167,7 @@ static void parse_index_body(struct parser *parser, struct constraint *index)
     if (parser_accept(parser, "WHERE"))
         index->condition = parse_condition(parser);
     parse_storage_options(parser, index);
+    parse_placement(parser, index);
 }
 
 static void parse_foreign_key(struct parser *parser, struct constraint *key)
@@ -253,7 +267,9 @@ void parse_create_table(struct parser *parser, struct statement *statement)
     parser_expect(parser, "(");
     parse_table_elements(parser, statement);
     parser_expect(parser, ")");
-    parse_storage_options(parser, &(struct constraint){0});
+    statement->storage = ARENA_NEW(parser->arena, struct constraint);
+    parse_placement(parser, statement->storage);
+    parse_storage_options(parser, statement->storage);
 }
 
 void parse_alter_table(struct parser *parser, struct statement *statement)

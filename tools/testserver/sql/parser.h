@@ -89,6 +89,10 @@ void parse_create_user(struct parser *parser, struct statement *statement);
 void parse_permit(struct parser *parser, struct statement *statement);
 void parse_alter_role(struct parser *parser, struct statement *statement);
 void parse_drop_index(struct parser *parser, struct statement *statement);
+void parse_alter_index(struct parser *parser, struct statement *statement);
+void parse_partition_function(struct parser *parser, struct statement *statement);
+void parse_partition_scheme(struct parser *parser, struct statement *statement);
+void parse_truncate(struct parser *parser, struct statement *statement);
 void parse_drop(struct parser *parser, struct statement *statement);
 
 /* Up to END or the end of the batch. NULL if there are none. */

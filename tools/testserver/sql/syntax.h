@@ -128,6 +128,9 @@ struct constraint {
     bool is_columnstore;
     bool ignores_duplicates;
     struct expression *condition; /* a CHECK's, or an index's filter */
+    const char *scheme;           /* or filegroup */
+    const char *partition_column;
+    int compression; /* as in sys.partitions */
     struct name parent;
     struct expression *parent_columns;
     struct constraint *next;
@@ -158,20 +161,23 @@ enum statement_kind {
     STATEMENT_INSERT,          /* name (list) query; is_on for VALUES. From here on, they write */
     STATEMENT_UPDATE,          /* name SET list, with the rest in query */
     STATEMENT_DELETE,          /* name, query */
-    STATEMENT_TRUNCATE,        /* name */
+    STATEMENT_TRUNCATE,        /* name; the first and last partition of each range in list */
     STATEMENT_CREATE_TABLE,    /* name, definitions, constraints */
     STATEMENT_EXTEND_TABLE,    /* the same; CREATE INDEX too. is_on: check the rows that are there */
     STATEMENT_SWITCH_CHECKS,   /* name; constraint in text, or all; is_on; is_checked */
     STATEMENT_SET_ESCALATION,  /* name, text */
     STATEMENT_DROP_CONSTRAINT, /* name, text; DROP INDEX too */
-    STATEMENT_CREATE_SCHEMA,   /* text */
-    STATEMENT_CREATE_VIEW,     /* name (list) query */
-    STATEMENT_CREATE_TYPE,     /* name, definitions */
-    STATEMENT_CREATE_TRIGGER,  /* name ON other AS text */
-    STATEMENT_CREATE_LOGIN,    /* name, with the password in text */
-    STATEMENT_CREATE_USER,     /* name, with the login in text */
-    STATEMENT_PERMIT,          /* list ON securable name TO text; granted */
-    STATEMENT_DROP,            /* securable, name, if_exists */
+    STATEMENT_SWITCH_INDEX,    /* name, text, is_on */
+    STATEMENT_CREATE_PARTITION_FUNCTION, /* text, definitions, list; is_on for RIGHT */
+    STATEMENT_CREATE_PARTITION_SCHEME,   /* text, other */
+    STATEMENT_CREATE_SCHEMA,             /* text */
+    STATEMENT_CREATE_VIEW,               /* name (list) query */
+    STATEMENT_CREATE_TYPE,               /* name, definitions */
+    STATEMENT_CREATE_TRIGGER,            /* name ON other AS text */
+    STATEMENT_CREATE_LOGIN,              /* name, with the password in text */
+    STATEMENT_CREATE_USER,               /* name, with the login in text */
+    STATEMENT_PERMIT,                    /* list ON securable name TO text; granted */
+    STATEMENT_DROP,                      /* securable, name, if_exists */
     STATEMENT_KIND_COUNT,
 };
 
@@ -204,6 +210,7 @@ struct statement {
     struct query *query;
     struct definition *definitions;
     struct constraint *constraints;
+    struct constraint *storage; /* a new table's own options */
     struct statement *body;
     struct statement *otherwise;
     enum securable securable;

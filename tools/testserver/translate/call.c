@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "data/moment.h"
+#include "engine/partition.h"
 #include "translate/translate.h"
 
 #define LEAST_AVERAGE_SCALE 6
@@ -381,6 +382,8 @@ struct typed translate_call(struct translator *translator, const struct expressi
     struct call call = {translator, syntax, NULL, expression_count(syntax->list)};
     bool is_known = false;
 
+    if (syntax->qualifier && call.count == 1)
+        return partition_translate(translator, syntax->text, translate_value(translator, syntax->list));
     call.arguments = arena_zeroed(&translator->session->arena, call.count, sizeof *call.arguments);
     for (size_t i = 0; i < COUNT_OF(specials); i++)
         if (strcasecmp(syntax->text, specials[i].name) == 0) {

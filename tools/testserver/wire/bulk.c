@@ -9,6 +9,8 @@
 #include "engine/execute.h"
 #include "engine/inserter.h"
 #include "engine/permission.h"
+#include "engine/simulation.h"
+#include "engine/table_lock.h"
 #include "engine/transaction.h"
 
 #define WINDOW_SIZE (64 * KIB)
@@ -23,6 +25,8 @@ struct load {
     struct inlet *inlets; /* with the statement's types, and after COLMETADATA with the wire's */
     struct field_format *formats;
     struct fault fault;
+    struct bulk_lock lock;
+    int64_t copies; /* of each row in the log: one for the table, and one for each nonclustered index */
 
     bool has_metadata;
     int spool; /* -1 when rows are discarded */
@@ -220,6 +224,7 @@ static void receive_rows(struct load *load, struct buffer *window)
     struct session *session = load->session;
     struct link *link = &session->link;
     size_t walk_at = 0;
+    int64_t paced = 0;
 
     for (load->bytes = (int64_t)window->size;;) {
         if (load->fault.action == ACTION_CUT && load->fault.bytes >= 0 && load->bytes >= load->fault.bytes)
@@ -228,10 +233,13 @@ static void receive_rows(struct load *load, struct buffer *window)
             window->size = 0;
         } else if (window->size >= walk_at || !link->is_inside_message) {
             walk_rows(load, window);
+            table_lock_escalate(session, &load->lock, load->rows);
             check_ending(load, buffer_slice(window), !link->is_inside_message);
             walk_at = MAX(WINDOW_SIZE,
                           2 * window->size); /* so that a huge row is not walked again for each packet */
         }
+        simulation_take_bytes(session, (size_t)(load->bytes - paced), load->copies, !link->is_inside_message);
+        paced = load->bytes;
         if (!link->is_inside_message)
             return;
 
@@ -289,28 +297,41 @@ static int64_t store_rows(struct load *load)
 static int64_t apply_rows(struct load *load)
 {
     struct session *session = load->session;
-    struct change change = transaction_open_change(session);
-    int64_t stored = load->rows;
 
-    if (load->spool >= 0)
-        stored = store_rows(load);
-    else
-        store_run(session, "UPDATE objects SET discarded=discarded+%lld WHERE id=%lld", (store_id)load->rows,
-                  load->target.stored->id);
+    if (load->spool < 0) {
+        transaction_discard_rows(session, load->target.stored->id, load->rows);
+        return load->rows;
+    }
+
+    struct change change = transaction_open_change(session);
+    int64_t stored = store_rows(load);
     session->transaction.has_bulk = true;
     transaction_close_change(session, change);
     return stored;
 }
 
+static bool lock_table(struct load *load)
+{
+    struct session *session = load->session;
+    const struct table *table = load->target.stored;
+
+    load->copies =
+        1 + store_integer(session,
+                          "SELECT count(*) FROM indexes WHERE object_id=%lld AND id>1 AND NOT is_disabled",
+                          table->id);
+    load->lock = table_lock_for_bulk(session, table, load->statement->hints);
+    return session_is_sound(session);
+}
+
 void bulk_receive(struct session *session, struct buffer *window)
 {
     const struct settings *settings = &session->server->settings;
-    struct load load = {.session = session, .statement = session->bulk, .spool = -1};
+    struct load load = {.session = session, .statement = session->bulk, .spool = -1, .lock.name = ""};
     const char *name = load.statement->name.written;
 
     session->bulk = NULL;
     load.fault = fault_take(session, POINT_BULK, name);
-    if (plan_load(&load) && !settings->discards) {
+    if (plan_load(&load) && lock_table(&load) && !settings->discards) {
         char *path = arena_printf(&session->arena, "%s/spool-XXXXXX", settings->folder);
 
         if ((load.spool = mkstemp(path)) < 0 || unlink(path) != 0)
@@ -324,8 +345,10 @@ void bulk_receive(struct session *session, struct buffer *window)
     if (load.spool >= 0)
         close(load.spool);
     session_record(session, JOURNAL_BULK_BATCHES,
-                   json_pack("[issIIi]", session->id, name, load.statement->text, (json_int_t)load.rows,
-                             (json_int_t)load.bytes, session_error_number(session)));
+                   json_pack("[issIIis]", session->id, name, load.statement->text, (json_int_t)load.rows,
+                             (json_int_t)load.bytes, session_error_number(session), load.lock.name));
+    if (session->transaction.depth == 0)
+        lock_release_all(session, false);
 
     /* Clients rely on this count, so NOCOUNT does not hide it. */
     if (session_is_sound(session))

@@ -2,6 +2,7 @@
 
 #include "engine/execute.h"
 #include "engine/procedure.h"
+#include "engine/simulation.h"
 #include "engine/transaction.h"
 #include "wire/bulk.h"
 
@@ -161,6 +162,7 @@ static void conclude_request(struct session *session)
     if (link->status & STATUS_IGNORE)
         reply_done(session, TDS_DONE, DONE_ERROR, COMMAND_OTHER, 0);
     transaction_drop_claim(session);
+    simulation_delay(session);
     reply_finish(session);
 }
 
