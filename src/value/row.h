@@ -10,7 +10,9 @@ struct row_cutter {
     struct row_slot *slots; /* one for each column sent */
     size_t sent_count;
     struct cell *cells; /* of the last row, by the table's columns; NULL for those that are not sent */
-    size_t last_start;  /* where the last row's last value starts, with its framing */
+    size_t *filled;     /* the columns whose cells are not NULL, rising */
+    size_t filled_count;
+    size_t last_start; /* where the last row's last value starts, with its framing */
 };
 
 /* The arguments outlive the cutter. */

@@ -8,7 +8,9 @@ struct share {
     struct fingerprint print;
     struct fingerprint *total;
     struct hashing hashing;
-    uint64_t *hashes; /* of the row under way, for each column of the table */
+    /* For each column of the table. */
+    uint64_t *masks;  /* all ones if it is compared, else 0 */
+    uint64_t *hashes; /* of the row under way, unless it is NULL there */
 };
 
 void fingerprint_open(struct fingerprint *print, const struct comparison *comparison)
@@ -34,6 +36,9 @@ static void *open_share(void *context)
     fingerprint_open(&share->print, share->total->comparison);
     hashing_open(&share->hashing, &share->print.comparison->load->table.columns);
     share->hashes = memory_zeroed(share->hashing.table->count, sizeof *share->hashes);
+    share->masks = memory_zeroed(share->hashing.table->count, sizeof *share->masks);
+    for (size_t i = 0; i < share->print.comparison->columns.count; i++)
+        share->masks[share->print.comparison->columns.items[i]] = UINT64_MAX;
     return share;
 }
 
@@ -41,7 +46,7 @@ static bool add_row(void *own, const struct row *row, struct error *error)
 {
     struct share *share = own;
     struct fingerprint *print = &share->print;
-    const struct selection columns = print->comparison->columns;
+    const struct selection columns = row->filled;
     const struct selection key = print->comparison->key;
     struct column_print *prints = print->columns;
     uint64_t *hashes = share->hashes;
@@ -51,21 +56,22 @@ static bool add_row(void *own, const struct row *row, struct error *error)
     (void)error;
     for (size_t i = 0; i < columns.count; i++) {
         size_t column = columns.items[i];
-        uint64_t hash = hashing_value(&share->hashing, column, &row->cells[column]);
+        uint64_t hash = hashing_value(&share->hashing, column, &row->cells[column]) & share->masks[column];
 
-        prints[column].nulls += row->cells[column].null;
-        prints[column].values += hash;
         hashes[column] = hash;
         sum += hash;
     }
-    /* A square is enough to bind the others to their row, since this only names a column. */
     for (size_t i = 0; i < columns.count; i++) {
-        uint64_t others = sum - hashes[columns.items[i]];
+        struct column_print *column = &prints[columns.items[i]];
+        uint64_t hash = hashes[columns.items[i]];
 
-        prints[columns.items[i]].others += others * others;
+        column->filled++;
+        column->values += hash;
+        column->share_of_squares += hash * (2 * sum - hash); /* sum^2 - (sum - hash)^2 */
     }
     for (size_t i = 0; i < key.count; i++)
-        key_sum += hashes[key.items[i]];
+        key_sum += row->cells[key.items[i]].null ? 0 : hashes[key.items[i]];
+    print->squares += sum * sum;
     print->rows++;
     print->whole_rows += hashing_bind(sum);
     if (print->buckets)
@@ -76,11 +82,12 @@ static bool add_row(void *own, const struct row *row, struct error *error)
 static void add_print(struct fingerprint *total, const struct fingerprint *part, size_t column_count)
 {
     total->rows += part->rows;
+    total->squares += part->squares;
     total->whole_rows += part->whole_rows;
     for (size_t i = 0; i < column_count; i++) {
-        total->columns[i].nulls += part->columns[i].nulls;
+        total->columns[i].filled += part->columns[i].filled;
         total->columns[i].values += part->columns[i].values;
-        total->columns[i].others += part->columns[i].others;
+        total->columns[i].share_of_squares += part->columns[i].share_of_squares;
     }
     for (size_t i = 0; total->buckets && i < FINGERPRINT_BUCKETS; i++)
         total->buckets[i] += part->buckets[i];
@@ -94,6 +101,7 @@ static void close_share(void *own, bool whole)
         add_print(share->total, &share->print, share->hashing.table->count);
     fingerprint_close(&share->print);
     hashing_close(&share->hashing);
+    free(share->masks);
     free(share->hashes);
     free(share);
 }

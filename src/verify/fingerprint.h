@@ -14,18 +14,32 @@ static inline size_t fingerprint_bucket(uint64_t key_hash)
 }
 
 struct column_print {
-    uint64_t nulls;
+    uint64_t filled; /* rows in which it is not NULL */
     uint64_t values;
-    uint64_t others; /* of the rows without this column: it stays the same if nothing else changes */
+    uint64_t share_of_squares;
 };
 
 struct fingerprint {
     const struct comparison *comparison;
     uint64_t rows;
     uint64_t whole_rows;
+    uint64_t squares;             /* of each row's sum */
     struct column_print *columns; /* for each column of the table */
     uint64_t *buckets;            /* NULL without --key */
 };
+
+static inline uint64_t fingerprint_nulls(const struct fingerprint *print, size_t column)
+{
+    return print->rows - print->columns[column].filled;
+}
+
+/* Of the rows without one column, so it stays the same if nothing else changes. A square binds the other
+ * values to their row less well than a hash, but this only names a column, and it takes no work for a NULL.
+ */
+static inline uint64_t fingerprint_without(const struct fingerprint *print, size_t column)
+{
+    return print->squares - print->columns[column].share_of_squares;
+}
 
 void fingerprint_open(struct fingerprint *print, const struct comparison *comparison);
 void fingerprint_close(struct fingerprint *print);

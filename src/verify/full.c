@@ -23,10 +23,8 @@ static void add_hashes(struct sheet *sheet, json_t *object, uint64_t of_inputs, 
 
 static bool values_differ(const struct fingerprint *prints, size_t column)
 {
-    const struct column_print *in_inputs = &prints[SIDE_INPUTS].columns[column];
-    const struct column_print *in_table = &prints[SIDE_TABLE].columns[column];
-
-    return in_inputs->values != in_table->values || in_inputs->nulls != in_table->nulls;
+    return prints[SIDE_INPUTS].columns[column].values != prints[SIDE_TABLE].columns[column].values ||
+           fingerprint_nulls(&prints[SIDE_INPUTS], column) != fingerprint_nulls(&prints[SIDE_TABLE], column);
 }
 
 static bool rows_differ(const struct fingerprint *prints)
@@ -38,23 +36,25 @@ static bool rows_differ(const struct fingerprint *prints)
 static bool values_have_moved(const struct fingerprint *prints, size_t column)
 {
     return rows_differ(prints) && !values_differ(prints, column) &&
-           prints[SIDE_INPUTS].columns[column].others == prints[SIDE_TABLE].columns[column].others;
+           fingerprint_without(&prints[SIDE_INPUTS], column) ==
+               fingerprint_without(&prints[SIDE_TABLE], column);
 }
 
 static json_t *add_column(struct sheet *sheet, struct comparison *comparison,
                           const struct fingerprint *prints, size_t index)
 {
-    const struct column_print *in_inputs = &prints[SIDE_INPUTS].columns[index];
-    const struct column_print *in_table = &prints[SIDE_TABLE].columns[index];
+    uint64_t nulls_in_inputs = fingerprint_nulls(&prints[SIDE_INPUTS], index);
+    uint64_t nulls_in_table = fingerprint_nulls(&prints[SIDE_TABLE], index);
     json_t *object = sheet_add_column(sheet, &comparison->load->table.columns.items[index]);
     bool moved = values_have_moved(prints, index);
     bool same = !moved && !values_differ(prints, index);
 
-    sheet_add_count(sheet, in_inputs->nulls);
-    sheet_add_count(sheet, in_table->nulls);
-    json_set_count(object, "nulls_in_inputs", in_inputs->nulls);
-    json_set_count(object, "nulls_in_table", in_table->nulls);
-    add_hashes(sheet, object, in_inputs->values, in_table->values);
+    sheet_add_count(sheet, nulls_in_inputs);
+    sheet_add_count(sheet, nulls_in_table);
+    json_set_count(object, "nulls_in_inputs", nulls_in_inputs);
+    json_set_count(object, "nulls_in_table", nulls_in_table);
+    add_hashes(sheet, object, prints[SIDE_INPUTS].columns[index].values,
+               prints[SIDE_TABLE].columns[index].values);
     sheet_add_texts(sheet, same ? "same" : moved ? "DIFFERENT: values are in other rows" : "DIFFERENT", NULL);
     json_object_set_new(object, "same", json_boolean(same));
     if (!same)

@@ -42,6 +42,7 @@ static bool visit_rows(struct row_sink *sink, struct error *error)
 
     struct slice rest = buffer_slice(continued ? unfinished : &sink->rows);
     while (row_cutter_take(&scanner->cutter, &rest)) {
+        row.filled = (struct selection){scanner->cutter.filled, scanner->cutter.filled_count};
         scanner->rows_ahead++;
         if (!scanner->reading->visitor.visit(scanner->visitor, &row, error))
             return false;

@@ -106,12 +106,17 @@ GENERAL_PATH void extend(struct profile *profile, int128 rank, struct slice valu
     }
 }
 
+/* A serial number sets a new maximum in every row, so that takes no call. It copies from the padding too. */
 FAST_PATH void add_number(struct profile *profile, enum form form, struct slice cell)
 {
     int128 rank = canonical_number(form, cell);
 
-    if (UNLIKELY(rank < profile->least_rank || rank > profile->most_rank))
+    if (UNLIKELY(rank < profile->least_rank)) {
         extend(profile, rank, cell);
+    } else if (rank > profile->most_rank) {
+        profile->most_rank = rank;
+        memcpy(profile->most.data, cell.data, WIRE_DECIMAL_SIZE);
+    }
 }
 
 /* A column of a few short codes meets its extremes all the time, so that case takes no branch. */
@@ -133,13 +138,14 @@ FAST_PATH void add_string(struct profile *profile, enum form form, struct slice 
 static bool add_row(void *own, const struct row *row, struct error *error)
 {
     struct profiles *profiles = own;
-    struct profile *profile = profiles->items;
+    const struct cell *cells = row->cells;
 
     (void)error;
-    for (const struct cell *cell = row->cells, *end = cell + profiles->columns->count; cell < end;
-         cell++, profile++) {
-        if (cell->null)
-            continue;
+    for (const size_t *column = row->filled.items, *end = column + row->filled.count; column < end;
+         column++) {
+        struct profile *profile = &profiles->items[*column];
+        const struct cell *cell = &cells[*column];
+
         profile->values++;
         if (form_is_number(profile->form))
             add_number(profile, profile->form, cell->bytes);

@@ -49,12 +49,12 @@ static void *open_share(void *context)
 static bool add_row(void *own, const struct row *row, struct error *error)
 {
     struct figures *share = own;
-    struct selection columns = share->comparison->columns;
+    struct selection columns = row->filled;
 
     (void)error;
     share->rows++;
     for (size_t i = 0; i < columns.count; i++)
-        totals_add_value(&share->columns[columns.items[i]], &row->cells[columns.items[i]],
+        totals_add_value(&share->columns[columns.items[i]], row->cells[columns.items[i]].bytes,
                          share->whole->measures_utf8 ? &share->text : NULL);
     return true;
 }
@@ -66,8 +66,12 @@ static void close_share(void *own, bool whole)
 
     (void)whole;
     share->whole->rows += share->rows;
-    for (size_t i = 0; i < columns.count; i++)
-        totals_add(&share->whole->columns[columns.items[i]], &share->columns[columns.items[i]]);
+    for (size_t i = 0; i < columns.count; i++) {
+        struct totals *totals = &share->columns[columns.items[i]];
+
+        totals->nulls = share->rows - totals->values;
+        totals_add(&share->whole->columns[columns.items[i]], totals);
+    }
     figures_free(share);
 }
 

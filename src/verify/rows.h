@@ -26,6 +26,7 @@ static inline struct selection selection_sent_by(const struct load_input *input)
 
 struct row {
     const struct cell *cells; /* one for each column of the table, in its wire form; NULL where not read */
+    struct selection filled;  /* the columns whose cells are not NULL */
     struct scanner *scanner;  /* for input_rows_locate; NULL for a row of the table */
     unsigned part;            /* of the table, for a row of it */
 };

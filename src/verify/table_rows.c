@@ -28,6 +28,7 @@ struct reader {
     void *visitor;
     struct row row;
     struct cell *cells;
+    size_t *filled;
     struct recoder *recoders;
     size_t recoder_count;
     struct buffer text;
@@ -121,26 +122,42 @@ static bool show_progress(struct reader *reader, struct error *error)
     return cancel_check(&reader->load->stop, error);
 }
 
+/* NULLs come at random, so the loop that meets them has no branch. */
+static void place_cells(struct reader *reader, const struct cell *cells)
+{
+    struct selection selected = reader->reading->selected;
+    struct cell *own = reader->cells;
+    size_t *filled = reader->filled;
+    size_t count = 0;
+    size_t bytes = 0;
+
+    for (size_t i = 0; i < reader->row.filled.count; i++)
+        own[filled[i]].null = true;
+    for (size_t i = 0; i < selected.count; i++) {
+        filled[count] = i;
+        count += !cells[i].null;
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct slice value = cells[filled[i]].bytes;
+
+        filled[i] = selected.items[filled[i]];
+        own[filled[i]] = (struct cell){value, false};
+        bytes += value.size;
+    }
+    reader->row.filled.count = count;
+    reader->bytes += bytes;
+}
+
 static bool visit_row(void *context, const struct columns *delivered, const struct cell *cells,
                       struct error *error)
 {
     struct reader *reader = context;
-    struct selection selected = reader->reading->selected;
-    size_t bytes = 0;
 
-    if (delivered->count != selected.count)
+    if (delivered->count != reader->reading->selected.count)
         return error_set(error, ERROR_FAILED, "the server sent a result that was not asked for");
     if (reader->rows++ == 0 && !open_recoders(reader, delivered, error))
         return false;
-    for (size_t i = 0; i < selected.count; i++) {
-        struct cell *cell = &reader->cells[selected.items[i]];
-
-        /* Member by member, as they have just been written: a wider load would wait for those stores. */
-        cell->null = cells[i].null;
-        cell->bytes.data = cells[i].bytes.data;
-        bytes += cell->bytes.size = cells[i].bytes.size;
-    }
-    reader->bytes += bytes;
+    place_cells(reader, cells);
     for (struct recoder *recoder = reader->recoders; recoder < reader->recoders + reader->recoder_count;
          recoder++) {
         if (!recode(reader, recoder, &delivered->items[recoder->position], error))
@@ -187,7 +204,8 @@ static void *read_parts(void *argument)
 
     reader->recoders = memory_zeroed(reading->selected.count, sizeof *reader->recoders);
     reader->cells = memory_zeroed(reading->columns->count, sizeof *reader->cells);
-    reader->row.cells = reader->cells;
+    reader->filled = memory_zeroed(reading->selected.count, sizeof *reader->filled);
+    reader->row = (struct row){.cells = reader->cells, .filled = {reader->filled, 0}};
     for (size_t i = 0; i < reading->columns->count; i++)
         reader->cells[i].null = true;
     while (!load_is_stopping(reader->load) &&
@@ -197,6 +215,7 @@ static void *read_parts(void *argument)
     }
     buffer_free(&reader->text);
     free(reader->recoders);
+    free(reader->filled);
     free(reader->cells);
     return NULL;
 }

@@ -80,13 +80,12 @@ static size_t length_of(const struct totals *totals, struct slice value, struct 
     return utf8->size;
 }
 
-void totals_add_value(struct totals *totals, const struct cell *cell, struct buffer *utf8)
+void totals_add_value(struct totals *totals, struct slice value, struct buffer *utf8)
 {
-    struct slice value = cell->bytes;
     uint64_t length;
 
-    totals->nulls += cell->null;
-    if (cell->null || totals->measure == MEASURE_NOTHING)
+    totals->values++;
+    if (totals->measure == MEASURE_NOTHING)
         return;
     if (totals->measure == MEASURE_LENGTH) {
         length = length_of(totals, value, utf8);
@@ -94,7 +93,6 @@ void totals_add_value(struct totals *totals, const struct cell *cell, struct buf
     }
 
     int128 rank = rank_of(totals, value);
-    totals->values++;
     extend(totals, rank, value);
     if (totals->measure == MEASURE_FLOATING) {
         totals->floating += floating_in(value);
@@ -112,9 +110,9 @@ static struct slice value_of(const struct extreme *extreme)
 void totals_add(struct totals *totals, const struct totals *more)
 {
     totals->nulls += more->nulls;
-    if (more->values == 0)
-        return;
     totals->values += more->values;
+    if (more->least.size == 0)
+        return;
     extend(totals, more->least.rank, value_of(&more->least));
     extend(totals, more->most.rank, value_of(&more->most));
     totals->low += more->low;

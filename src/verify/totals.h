@@ -30,7 +30,7 @@ struct totals {
 struct totals totals_of(const struct column *column);
 
 /* With a buffer to work in as `utf8`, text is measured in that encoding. */
-void totals_add_value(struct totals *totals, const struct cell *cell, struct buffer *utf8);
+void totals_add_value(struct totals *totals, struct slice value, struct buffer *utf8);
 void totals_add(struct totals *totals, const struct totals *more);
 
 /* From a cell for each figure. */

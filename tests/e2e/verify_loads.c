@@ -123,6 +123,29 @@ Test(verify_loads, rare_types_and_code_pages_raise_no_false_alarm_and_hide_no_ch
     expect_status(scene_run("verify", table, "a.dat", "--sample=4", "--key=c9"), 2);
 }
 
+Test(verify_loads, runs_of_nulls_of_every_length_and_framing_are_passed_exactly)
+{
+    static const char *const types[] = {"int", "varchar(9)", "int", "int not null", "varchar(max)", "bigint"};
+    const char *columns = "id int not null";
+    struct buffer rows = {0};
+
+    for (size_t i = 0; i < 60; i++)
+        columns = scene_text("%s, c%zu %s", columns, i, types[i < 30 ? i % COUNT_OF(types) : i % 3]);
+    for (size_t row = 1; row <= 90; row++) {
+        buffer_printf(&rows, "%zu", row);
+        for (size_t i = 0; i < 60; i++)
+            buffer_append_text(&rows,
+                               i % row == row % 7 || (i < 30 && i % COUNT_OF(types) == 3) ? "|0" : "|");
+        buffer_append_byte(&rows, '\n');
+    }
+    files_write("a.dat", buffer_slice(&rows));
+    buffer_free(&rows);
+
+    const char *table = scene_table(columns);
+    expect_status(scene_run("load", table, "a.dat", "--verify"), 0);
+    expect_status(scene_run("verify", table, "a.dat", "--quick"), 0);
+}
+
 Test(verify_loads, quick_sums_go_beyond_what_any_type_holds)
 {
     const char *table = scene_table("big numeric(38,2), wide bigint, huge float");
