@@ -148,6 +148,14 @@ Test(fragments, a_line_that_could_belong_to_either_neighbour_rejects_both)
                    BYTES("c|d\nx\ne|f\ny\nz\ng|h\n"), "lines 2 to 7");
 }
 
+Test(fragments, part_of_a_row_terminator_is_not_counted_as_a_delimiter)
+{
+    expect_rejects(SAMPLE(WORDS, "a|b||c|d||x||e|f||g|h||", .options.row_terminator = "||"), "a,b;g,h;",
+                   BYTES("c|d||x||e|f||"), "lines 2 to 4");
+    expect_rejects(SAMPLE(WORDS, "a|b&|\nc|d&|\nx&|\ne|f&|\n", .options.row_terminator = "&|\\n"), "a,b;",
+                   BYTES("c|d&|\nx&|\ne|f&|\n"), "lines 2 to 4");
+}
+
 Test(fragments, a_line_break_in_a_middle_value_makes_one_reject)
 {
     expect_rejects(SAMPLE(TRIPLE, "1|ash|1\n7|up\n\nand\ndown|3\n2|yew|2\n"), "1,ash,1;2,yew,2;",

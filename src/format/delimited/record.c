@@ -88,6 +88,14 @@ static inline const uint8_t *find_needle(const struct dialect *dialect, const ui
     return at;
 }
 
+/* Whether the bytes stop in the middle of what may be the symbol. */
+static inline bool stops_within(const struct reader *reader, const struct symbol *symbol)
+{
+    struct slice rest = between(reader->at, reader->end);
+
+    return rest.size < symbol->size && !reader->at_end && slice_starts_with(symbol_slice(symbol), rest);
+}
+
 /* Moves to the next line end, or to the next quote or delimiter as the case may be. */
 static inline enum token find_token(struct reader *reader, bool in_quotes)
 {
@@ -96,6 +104,9 @@ static inline enum token find_token(struct reader *reader, bool in_quotes)
     for (;; reader->at += encoding_step(dialect->encoding, between(reader->at, reader->end))) {
         reader->at = find_needle(dialect, reader->at, reader->end,
                                  in_quotes ? dialect->quoted_needles : dialect->needles);
+        /* One terminator may hold the other, so a part of one must not be taken for that. */
+        if (stops_within(reader, &dialect->line_feed) || stops_within(reader, &dialect->delimiter))
+            reader->at = reader->end;
         if (reader->at == reader->end) {
             reader->starved |= !reader->at_end;
             return TOKEN_END;
