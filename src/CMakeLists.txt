@@ -6,7 +6,8 @@ find_library(UNISTRING_LIBRARY unistring REQUIRED)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(libparbcp STATIC ${library_sources})
-set_target_properties(libparbcp PROPERTIES OUTPUT_NAME parbcp)
+# The shared library, in packaging/, is linked from these same objects.
+set_target_properties(libparbcp PROPERTIES OUTPUT_NAME parbcp POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(libparbcp PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(libparbcp PRIVATE PARBCP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(libparbcp PUBLIC PkgConfig::LIBRARIES ${SYBDB_LIBRARY} ${UNISTRING_LIBRARY}

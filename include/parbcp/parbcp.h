@@ -25,6 +25,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* These are also the program's exit statuses. */
 enum parbcp_status {
@@ -95,6 +96,7 @@ const struct parbcp_command *parbcp_command_at(size_t index);
 
 const char *parbcp_version(void);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -40,6 +40,15 @@ static void print_options(FILE *out)
     }
 }
 
+void help_print_exit_statuses(FILE *out)
+{
+    fputs("  0  Every row is in the table\n"
+          "  1  Failed or unfinished\n"
+          "  2  The command is wrong or the input ambiguous; nothing was loaded\n"
+          "  3  Finished, with rejected rows in the error file\n",
+          out);
+}
+
 void help_print(FILE *out)
 {
     fputs("parbcp loads exported files into SQL Server, in parallel and exactly once.\n\n", out);
@@ -50,12 +59,8 @@ void help_print(FILE *out)
           "Options may stand anywhere. Their defaults are in parentheses.\n",
           out);
     print_options(out);
-    fputs("\nExit status:\n"
-          "  0  Every row is in the table\n"
-          "  1  Failed or unfinished\n"
-          "  2  The command is wrong or the input ambiguous; nothing was loaded\n"
-          "  3  Finished, with rejected rows in the error file\n",
-          out);
+    fputs("\nExit status:\n", out);
+    help_print_exit_statuses(out);
 }
 
 void help_print_bcp(FILE *out)

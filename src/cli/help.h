@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 void help_print_commands(FILE *out);
+void help_print_exit_statuses(FILE *out);
 void help_print(FILE *out);
 void help_print_bcp(FILE *out);
 

@@ -45,6 +45,7 @@ static const struct {
     {"log-rate", 'L', "BYTES", "simulate a cap on the log, in bytes a second"},
     {"connection-rate", 'C', "BYTES", "take bulk rows no faster than this on one connection"},
     {"delay", 'D', "MILLISECONDS", "simulate this round trip"},
+    {"record", 'w', NULL, "write each connection's decrypted packets into DIR"},
     {"help", 'h', NULL, "show this text"},
 };
 
@@ -129,6 +130,9 @@ static void apply_flag(struct settings *settings, int key)
     case 'D':
         settings->delay = parse_amount(optarg, LONGEST_DELAY_MILLISECONDS) / 1000;
         break;
+    case 'w':
+        settings->records = true;
+        break;
     case 'h':
         exit_with_usage(stdout, EXIT_SUCCESS);
     default:
@@ -203,7 +207,10 @@ static bool open_database_and_announce(struct server *server, struct error *erro
 static void *serve_client(void *argument)
 {
     struct client *client = argument;
+    const struct settings *settings = &client->session->server->settings;
 
+    if (settings->records)
+        client->session->link.recording = recording_open(settings->folder);
     if (login_accept(client->session, client->is_at_gateway))
         request_serve_all(client->session);
     session_close(client->session);

@@ -31,6 +31,7 @@ struct settings {
     const char *folder;
     int port;
     bool discards;
+    bool records;
     enum encryption encryption;
     const char *certificate_name;
     bool is_certificate_expired;

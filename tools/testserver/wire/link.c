@@ -74,6 +74,8 @@ bool link_read_packet(struct link *link, struct buffer *out)
     size -= PACKET_HEADER_SIZE;
     if (!receive(link, buffer_reserve(out, size), size))
         return false;
+    recording_add(link->recording, SENDER_CLIENT, (struct slice){header, sizeof header},
+                  (struct slice){out->data + out->size, size});
     out->size += size;
     return true;
 }
@@ -103,6 +105,7 @@ static void send_packet(struct link *link, enum packet_type type, struct slice p
 
     memcpy(packet, header, sizeof header);
     memcpy(packet + sizeof header, payload.data, payload.size);
+    recording_add(link->recording, SENDER_SERVER, (struct slice){header, sizeof header}, payload);
     transmit(link, packet, size);
     if (is_last)
         link->packets_sent = 0;
@@ -175,6 +178,8 @@ void link_shut(const struct link *link)
 void link_close(struct link *link)
 {
     SSL_free(link->tls);
+    if (link->recording)
+        fclose(link->recording);
     if (link->socket >= 0)
         close(link->socket);
 }

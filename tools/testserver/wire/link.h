@@ -5,6 +5,7 @@
 #include <openssl/ssl.h>
 
 #include "base/buffer.h"
+#include "wire/recording.h"
 
 #define PACKET_HEADER_SIZE 8
 #define FIRST_PACKET_SIZE 4096
@@ -30,6 +31,7 @@ enum packet_status {
 struct link {
     int socket;
     SSL *tls;
+    FILE *recording; /* or NULL; the link closes it */
     size_t packet_size;
     uint16_t session_id;
     bool is_broken;
