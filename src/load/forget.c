@@ -27,6 +27,15 @@ static char *absolute_path(const char *word)
     return path;
 }
 
+/* Takes `path`. The ledger holds only UTF-8, which a file's name need not be. */
+static json_t *as_in_ledger(char *path)
+{
+    json_t *text = json_text(path);
+
+    free(path);
+    return text;
+}
+
 /* A word is a path as status shows it, or a file, a folder or a glob. */
 static bool names_input(const char *word, const char *absolute, const struct ledger_input *input)
 {
@@ -50,14 +59,15 @@ static bool choose(const struct settings *settings, const struct ledger_state *s
         chosen[i] = is_of_load(settings, &state->inputs[i]);
     for (size_t w = 0; w < settings->inputs.count; w++) {
         const char *word = settings->inputs.items[w];
-        char *absolute = absolute_path(word);
+        json_t *absolute = as_in_ledger(absolute_path(word));
         bool named = false;
 
         for (size_t i = 0; i < state->input_count; i++) {
-            if (is_of_load(settings, &state->inputs[i]) && names_input(word, absolute, &state->inputs[i]))
+            if (is_of_load(settings, &state->inputs[i]) &&
+                names_input(word, json_string_value(absolute), &state->inputs[i]))
                 chosen[i] = named = true;
         }
-        free(absolute);
+        json_decref(absolute);
         if (!named)
             return error_set(error, ERROR_USAGE,
                              "the ledger has no entry for %s in %s, so nothing was forgotten (parbcp status "

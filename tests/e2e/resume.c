@@ -328,6 +328,18 @@ Test(resume, forget_takes_named_inputs_or_all_even_of_a_dropped_table)
     cr_expect(strstr(scene_run("status", table).out, "no load"));
 }
 
+Test(resume, a_file_whose_name_is_not_utf8_can_be_forgotten)
+{
+    const char *table = scene_table(SCENE_PAIR);
+    const char *name = scene_rows("m\xE4rz.dat", 1, 3);
+    struct run load = scene_run("load", table, name);
+    struct run forget = scene_run("forget", table, name);
+
+    expect_status(load, 0);
+    expect_status(forget, 0);
+    expect_reported(forget, "inputs_forgotten", 1);
+}
+
 Test(resume, a_load_that_is_forgotten_while_it_runs_stops)
 {
     const char *table = scene_table(SCENE_PAIR);
