@@ -195,18 +195,13 @@ static bool check_path(struct admission *admission, const struct load_input *inp
     return clear;
 }
 
-static struct digest key_with_end(const struct load *load, const struct load_input *input, uint64_t end)
+struct digest admit_key_of(const struct load *load, const struct load_input *input)
 {
-    char *size = memory_printf("%" PRId64, (int64_t)end);
+    char *size = memory_printf("%" PRId64, (int64_t)(input->sized ? input->end : LEDGER_UNKNOWN));
     struct digest key = digest_of_texts(load->settings->load_id, input->head.hex, size, NULL);
 
     free(size);
     return key;
-}
-
-struct digest admit_key_of(const struct load *load, const struct load_input *input)
-{
-    return key_with_end(load, input, input->sized ? input->end : LEDGER_UNKNOWN);
 }
 
 static void register_input(struct admission *admission, const struct load_input *input)
@@ -298,9 +293,11 @@ static void adopt(struct admission *admission, struct load_input *input)
         ranges_add(&input->resumed, &entry->ranges[i]);
     input->key = entry->key;
     input->registered_by = entry->run;
-    input->registered_end =
-        digest_equals(entry->key, key_with_end(load, input, LEDGER_UNKNOWN)) ? 0 : entry->end;
     input->trusted = same_path && detail_is(entry, "version", input->input->version);
+
+    /* What a pipe left may grow, since its writer may have died between two rows. */
+    bool has_length = !detail_is(entry, "version", "") && entry->end != LEDGER_UNKNOWN;
+    input->registered_end = has_length && !input->trusted ? entry->end : 0;
     if (!input->admitted && !same_path && entry->range_count > 0)
         input->loaded_as = memory_copy_text(json_text_at(entry->detail, "path"));
     input->admitted = true;

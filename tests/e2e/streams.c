@@ -124,6 +124,20 @@ Test(streams, a_pipe_of_another_length_does_not_pass_for_the_file_that_it_starts
     scene_expect_ids(table, LONG_ROWS);
 }
 
+Test(streams, an_archive_that_has_grown_is_refused_as_a_file_would_be)
+{
+    const char *table = scene_table(SCENE_PAIR);
+
+    scene_rows("a.dat", 1, LONG_ROWS);
+    shell("head -c -1 a.dat | gzip -1 > a.gz");
+    struct run first = scene_run("load", table, "a.gz");
+    shell("(head -c -1 a.dat; echo '7|rest of that row') | gzip -1 > a.gz");
+    struct run grown = scene_run("load", table, "a.gz");
+    expect_status(first, 0);
+    expect_status(grown, 2);
+    scene_expect_ids(table, LONG_ROWS);
+}
+
 Test(streams, an_input_that_has_become_empty_does_not_pass_as_loaded)
 {
     const char *table = scene_table(SCENE_PAIR);
