@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "export/commands.h"
 #include "load/commands.h"
+#include "tune/bench.h"
 #include "verify/commands.h"
 
 static command_function run_command;
@@ -23,6 +24,8 @@ static const struct command {
     {{"run", "[JOB.json]", "Load many tables; without a file, be a Data Factory activity"}, run_command},
     {{"check", "TABLE INPUT...", "Connect, plan and convert every row; change nothing"}, check_command},
     {{"verify", "TABLE INPUT...", "Prove that the table holds what the inputs hold"}, verify_command},
+    {{"bench", "TABLE INPUT...", "Find the best settings, with a sample and a scratch copy of the table"},
+     bench_command},
     {{"status", "[TABLE]", "Show what the ledger knows, of loads on any machine"}, status_command},
     {{"forget", "TABLE [INPUT...]", "Drop ledger entries; touches no rows"}, forget_command},
     {{"out", "TABLE FILE", "Write a table's rows to a file, as bcp does"}, out_command},

@@ -13,6 +13,7 @@ static const char reloading[] = "Reloading and applying changes";
 static const char resuming[] = "Resuming";
 static const char proving[] = "Checking and verifying";
 static const char like_bcp[] = "As bcp does (the bcp form sets these from bcp's flags)";
+static const char measuring[] = "Measuring, with bench";
 static const char output[] = "Output";
 
 const struct option_entry option_table[] = {
@@ -277,6 +278,14 @@ const struct option_entry option_table[] = {
      OPTION_CHOICE,
      AT(quoted_identifiers),
      .least = SWITCH_ON},
+
+    {{"sample-size", 0, "SIZE", measuring, "Load this much of the inputs in each trial (256M)"},
+     OPTION_SIZE,
+     AT(sample_bytes),
+     KIB,
+     1024 * GIB,
+     .preset = "256M"},
+    {{"chart", 0, "FILE.svg", measuring, "Draw the trials"}, OPTION_TEXT, .offset = AT(chart_path)},
 
     {{"report", 0, "FILE", output, "Write the outcome as JSON, on failure too"},
      OPTION_TEXT,

@@ -85,6 +85,18 @@ static bool check_length(const struct walk *walk, bool has_ended, struct error *
                      offset < expected ? "shorter" : "longer");
 }
 
+/* Returns false at the sample's end. */
+static bool keep_within_sample(const struct walk *walk, struct walk_limits *limits)
+{
+    uint64_t end = format_summary(walk->input->format)->first_record.offset + walk->input->sample_bytes;
+
+    if (walk->input->sample_bytes == 0)
+        return true;
+    if (walk_offset(walk) < end && end - walk_offset(walk) < limits->bytes)
+        limits->bytes = end - walk_offset(walk);
+    return walk_offset(walk) < end;
+}
+
 static bool feed_up_to(struct feeder *feeder, struct walk *walk, uint64_t end, struct error *error)
 {
     const struct plan *plan = &feeder->load->plan;
@@ -96,6 +108,8 @@ static bool feed_up_to(struct feeder *feeder, struct walk *walk, uint64_t end, s
         struct piece piece;
         uint64_t records;
 
+        if (!keep_within_sample(walk, &limits))
+            return true;
         if (!walk_take(walk, limits, &piece, &records, error))
             return false;
         if (!piece.chunk)

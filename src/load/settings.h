@@ -70,6 +70,9 @@ struct settings {
     const char *where;
     uint64_t sample_rows;
 
+    uint64_t sample_bytes;
+    const char *chart_path;
+
     const char *report_path;
     bool quiet;
 };

@@ -50,7 +50,7 @@ bool load_keep_rejects(struct load *load, struct load_input *input, const json_t
 {
     size_t count = json_array_size(rejects);
 
-    if (count == 0)
+    if (count == 0 || load->purpose == PURPOSE_BENCH)
         return true;
 
     uint64_t shown = atomic_fetch_add(&load->rejects_shown, count);

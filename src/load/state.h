@@ -30,6 +30,7 @@ struct load_input {
     uint64_t end; /* of the decoded bytes, or LEDGER_UNKNOWN until they have all been seen */
     bool sized;   /* `end` was known from the start */
     struct error_file *error_file;
+    uint64_t sample_bytes; /* unless 0, reading stops after about this many */
     json_t *first_value;   /* of the column that partitions the table (load/residence.h), or NULL */
     struct source *opened; /* a pipe that was surveyed before the pass, until its feeder takes it */
 
@@ -76,6 +77,7 @@ enum purpose {
     PURPOSE_LOAD,
     PURPOSE_CHECK,
     PURPOSE_VERIFY,
+    PURPOSE_BENCH, /* sends a sample, and keeps neither ledger nor rejects */
 };
 
 struct load {

@@ -61,16 +61,29 @@ void waits_add(struct waits *sum, const struct waits *waits)
         sum->seconds[kind] += waits->seconds[kind];
 }
 
+static size_t longest_of(const struct waits *waits)
+{
+    size_t longest = 0;
+
+    for (size_t kind = 1; kind < WAIT_KIND_COUNT; kind++)
+        longest = waits->seconds[kind] > waits->seconds[longest] ? kind : longest;
+    return longest;
+}
+
+const char *waits_bottleneck(const struct waits *waits)
+{
+    return kinds[longest_of(waits)].name;
+}
+
 void waits_summarize(const struct waits *waits, uint64_t log_cap, struct task *task)
 {
     json_t *seconds = json_object();
     struct buffer shares = {0};
-    size_t longest = 0;
+    size_t longest = longest_of(waits);
     double total = 0;
 
     for (size_t kind = 0; kind < WAIT_KIND_COUNT; kind++) {
         total += waits->seconds[kind];
-        longest = waits->seconds[kind] > waits->seconds[longest] ? kind : longest;
         json_object_set_new(seconds, kinds[kind].name, json_real(waits->seconds[kind]));
     }
     for (size_t kind = 0; kind < WAIT_KIND_COUNT; kind++) {
