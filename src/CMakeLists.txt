@@ -1,5 +1,5 @@
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  hwloc jansson libisal liburing libxml-2.0 libxxhash libzstd openssl)
+                  hwloc jansson libcurl libisal liburing libxml-2.0 libxxhash libzstd openssl)
 find_library(SYBDB_LIBRARY sybdb REQUIRED)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
 

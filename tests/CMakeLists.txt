@@ -12,7 +12,7 @@ target_compile_definitions(test-support PUBLIC BUILD_FOLDER="${CMAKE_BINARY_DIR}
 target_link_libraries(test-support PUBLIC libparbcp PkgConfig::CRITERION)
 
 # One program per folder: build/test-value holds tests/value/*.c.
-foreach(folder base source format value transport target load api testserver e2e)
+foreach(folder base source format value transport target azure load api testserver e2e)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
     if(NOT sources)
         continue()

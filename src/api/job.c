@@ -1,10 +1,12 @@
 /* The public interface. */
 #include <parbcp/parbcp.h>
 
+#include "api/azure_access.h"
 #include "api/choices.h"
 #include "api/report_file.h"
 #include "api/run/data_factory.h"
 #include "api/run/run.h"
+#include "azure/url.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -81,7 +83,7 @@ static void keep_error(struct parbcp_job *job, const char *message)
 {
     job->error.size = 0;
     text_append_printable(&job->error, slice_of(message), SIZE_MAX);
-    buffer_text(&job->error);
+    url_hide_signatures(&job->error);
 }
 
 bool parbcp_set(struct parbcp_job *job, const char *option, const char *value)
@@ -146,10 +148,10 @@ static void keep_outcome(struct parbcp_job *job, struct task *task, enum parbcp_
     job->report.size = 0;
     json_append_to(&job->report, task->report, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
     buffer_append_byte(&job->report, '\n');
-    buffer_text(&job->report);
+    url_hide_signatures(&job->report);
     buffer_free(&job->summary);
     job->summary = task->summary;
-    buffer_text(&job->summary);
+    url_hide_signatures(&job->summary);
 }
 
 /* A report that cannot be written fails a command that had gone well. */
@@ -166,7 +168,8 @@ static enum parbcp_status fail_late(struct parbcp_job *job, enum parbcp_status s
 static enum parbcp_status perform(struct parbcp_job *job, const char *command,
                                   const struct manifest *manifest, bool understood, struct error *error)
 {
-    const struct settings *settings = manifest ? &manifest->shared.settings : &job->choices.settings;
+    const struct choices *choices = manifest ? &manifest->shared : &job->choices;
+    const struct settings *settings = &choices->settings;
     const char *report_path = settings->report_path;
     double started = clock_seconds();
     struct task task = {
@@ -177,13 +180,21 @@ static enum parbcp_status perform(struct parbcp_job *job, const char *command,
         .observer_lock = PTHREAD_MUTEX_INITIALIZER,
         .report = json_pack("{s:o}", "command", json_text(command)),
     };
-    bool may_report = !report_path || report_file_check(report_path, error);
+    struct azure azure;
+    struct error conflict;
+
+    if (!azure_access_open(&azure, choices, &task, understood ? error : &conflict))
+        understood = false;
+
+    bool may_report = !report_path || report_file_check(&azure, report_path, error);
     enum parbcp_status status = understood && may_report ? dispatch(&task, command, error) : PARBCP_USAGE;
 
+    json_set_count(task.report, "azure_retries", azure.storage.retries + azure.identity.retries);
     keep_outcome(job, &task, status, clock_seconds() - started, error);
     json_decref(task.report);
-    if (may_report && report_path && !report_file_write(report_path, parbcp_report(job), error))
+    if (may_report && report_path && !report_file_write(&azure, report_path, parbcp_report(job), error))
         status = fail_late(job, status, error);
+    azure_close(&azure);
     return status;
 }
 

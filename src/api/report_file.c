@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "azure/blob.h"
+#include "azure/url.h"
 #include "base/memory.h"
 #include "load/error_file_claim.h"
 
@@ -28,28 +30,70 @@ static bool is_error_file(const char *path)
     return has_reasons;
 }
 
-bool report_file_check(const char *path, struct error *error)
+static bool is_named_json(const char *path)
+{
+    const char *ending = strrchr(path, '.');
+
+    return ending && strcmp(ending, ".json") == 0;
+}
+
+static bool check_blob(struct azure *azure, const char *text, struct error *error)
+{
+    struct blob_version version;
+    struct buffer start = {0};
+    struct blob_url url;
+    bool usable = blob_url_parse(text, &url, error);
+
+    if (usable && (!*url.name || url.name[strlen(url.name) - 1] == '/'))
+        usable = error_set(error, ERROR_USAGE, "name a blob, not a folder") || blob_blame(&url, error);
+    usable = usable && (is_named_json(url.name) || blob_get(azure, &url, 1, &start, &version, error));
+    if (usable && start.size > 0 && start.data[0] != '{')
+        usable = error_set(error, ERROR_USAGE, "this blob is not a report, and would be overwritten") ||
+                 blob_blame(&url, error);
+    buffer_free(&start);
+    blob_url_free(&url);
+    return usable || error_prefix(error, "--report ");
+}
+
+static bool check_file(const char *path, struct error *error)
 {
     struct stat status;
     char *copy = memory_copy_text(path);
     bool exists = stat(path, &status) == 0;
     bool writable = access(exists ? path : dirname(copy), W_OK) == 0;
-    const char *ending = strrchr(path, '.');
 
     free(copy);
     if (!writable || (exists && S_ISDIR(status.st_mode)))
         return error_set(error, ERROR_USAGE, "--report %s: cannot write a file there", path);
     if (exists && S_ISREG(status.st_mode) && strncmp(path, "/dev/", strlen("/dev/")) != 0 &&
-        (is_error_file(path) || (!(ending && strcmp(ending, ".json") == 0) && holds_other_data(path))))
+        (is_error_file(path) || (!is_named_json(path) && holds_other_data(path))))
         return error_set(error, ERROR_USAGE,
                          "--report %s: this file is not a report, and would be overwritten", path);
     return true;
 }
 
-bool report_file_write(const char *path, const char *report, struct error *error)
+bool report_file_check(struct azure *azure, const char *path, struct error *error)
 {
+    return url_is_web(path) ? check_blob(azure, path, error) : check_file(path, error);
+}
+
+static bool write_blob(struct azure *azure, const char *text, const char *report, struct error *error)
+{
+    struct blob_url url;
+    bool written =
+        blob_url_parse(text, &url, error) && blob_put(azure, &url, slice_of(report), NULL, NULL, error);
+
+    blob_url_free(&url);
+    return written || error_prefix(error, "cannot write the report: ");
+}
+
+bool report_file_write(struct azure *azure, const char *path, const char *report, struct error *error)
+{
+    if (url_is_web(path))
+        return write_blob(azure, path, report, error);
+
     /* The command may have put an error file there since. */
-    if (!report_file_check(path, error))
+    if (!check_file(path, error))
         return false;
 
     FILE *file = fopen(path, "we");

@@ -76,11 +76,18 @@ static bool refuse_option(int found, const char *word)
     return false;
 }
 
+/* Such a word is erased once it has been read, since other users can see a process's arguments. */
+static bool is_secret(const char *option, const char *word)
+{
+    return strcmp(option, "password") == 0 || strcmp(option, "client-secret") == 0 ||
+           strcmp(option, "sas") == 0 || (strstr(word, "://") && strstr(word, "sig="));
+}
+
 static bool set_option(struct parbcp_job *job, const struct parbcp_option *option, char *value)
 {
     bool set = complaint_set(job, option->name, value);
 
-    if (strcmp(option->name, "password") == 0)
+    if (value && is_secret(option->name, value))
         explicit_bzero(value, strlen(value));
     return set;
 }
@@ -131,7 +138,7 @@ static const char *find_bcp_verb(int count, char **words)
     return bcp_form_verb(operands[1]);
 }
 
-static bool add_operand(struct parbcp_job *job, struct arguments *arguments, size_t number, const char *word)
+static bool add_operand(struct parbcp_job *job, struct arguments *arguments, size_t number, char *word)
 {
     enum {
         TABLE,
@@ -143,6 +150,8 @@ static bool add_operand(struct parbcp_job *job, struct arguments *arguments, siz
         arguments->command = word;
     else if (!arguments->as_bcp || number != VERB)
         parbcp_add_operand(job, word);
+    if (!arguments->as_bcp && number > 0 && is_secret("", word))
+        explicit_bzero(word, strlen(word));
     if (arguments->bcp.verb && number == DATA_FILE) {
         arguments->bcp.file = word;
         arguments->command = bcp_form_command(&arguments->bcp);

@@ -51,7 +51,8 @@ static void ask_for_password(void)
     bool has_terminal = isatty(STDIN_FILENO) || isatty(STDERR_FILENO);
 
     if (parbcp_is_set(job, "password") || !parbcp_is_set(job, "server") || !parbcp_is_set(job, "user") ||
-        parbcp_is_set(job, "integrated") || !has_terminal)
+        parbcp_is_set(job, "integrated") || !has_terminal || parbcp_is_set(job, "entra") ||
+        parbcp_is_set(job, "token-file"))
         return;
 
     /* Unlike getpass, this gives up on Ctrl-C and Ctrl-D, so no wrong password is tried. */

@@ -4,7 +4,9 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "azure/url.h"
 #include "base/memory.h"
+#include "load/error_file_blob.h"
 #include "load/error_file_claim.h"
 #include "load/reject.h"
 
@@ -22,6 +24,7 @@ struct part {
 
 struct error_file {
     pthread_mutex_t lock;
+    struct azure *azure; /* NULL unless the path is a URL */
     char *wanted_path;
     char *used_path;
     bool has_reasons;
@@ -34,11 +37,13 @@ struct error_file {
     size_t part_count;
 };
 
-struct error_file *error_file_new(const char *path, const char *input_name, struct claimant claimant)
+struct error_file *error_file_new(struct azure *azure, const char *path, const char *input_name,
+                                  struct claimant claimant)
 {
     struct error_file *file = memory_zeroed(1, sizeof *file);
 
     pthread_mutex_init(&file->lock, NULL);
+    file->azure = url_is_web(path) ? azure : NULL;
     file->wanted_path = memory_copy_text(path);
     file->claimant = claimant;
     file->input_name = input_name;
@@ -136,7 +141,8 @@ static bool open_if_needed(struct error_file *file, struct error *error)
 {
     if (file->claim.path)
         return true;
-    if (!claim_take(&file->claim, file->wanted_path, &file->claimant, error))
+    if (file->azure ? !error_file_blob_stage(&file->claim, file->wanted_path, error)
+                    : !claim_take(&file->claim, file->wanted_path, &file->claimant, error))
         return false;
     free(file->used_path);
     file->used_path = memory_copy_text(file->claim.path);
@@ -229,14 +235,24 @@ static bool seal(struct error_file *file, struct error *error)
 
 bool error_file_finish(struct error_file *file, bool whole, struct error *error)
 {
+    struct blob_claimant claimant = {file->azure, file->wanted_path, &file->claimant};
+
     if (file->claim.path) {
         bool sealed = file->claim.reasons < 0 || seal(file, error);
 
+        if (file->azure) {
+            free(file->used_path);
+            file->used_path = sealed ? error_file_blob_store(&claimant, &file->claim, error) : NULL;
+            sealed = file->used_path != NULL;
+        }
         claim_close(&file->claim);
         return sealed;
     }
     if (whole) {
-        claim_remove_own(file->wanted_path, &file->claimant);
+        if (file->azure)
+            error_file_blob_remove_own(&claimant);
+        else
+            claim_remove_own(file->wanted_path, &file->claimant);
         free(file->used_path);
         file->used_path = NULL;
     }

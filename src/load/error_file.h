@@ -10,10 +10,13 @@
 #include "base/json.h"
 #include "load/error_file_claim.h"
 
+struct azure;
 struct error_file;
 
-/* Touches nothing yet. `input_name` and what `claimant` points to outlive the result. */
-struct error_file *error_file_new(const char *path, const char *input_name, struct claimant claimant);
+/* Touches nothing yet. `path` may be a Blob URL. `input_name` and what `claimant` points to outlive the
+ * result. */
+struct error_file *error_file_new(struct azure *azure, const char *path, const char *input_name,
+                                  struct claimant claimant);
 void error_file_free(struct error_file *file);
 
 /* `rejects` is a list as in load/reject.h, and `records` their bytes, end to end. After a failure the files

@@ -44,7 +44,7 @@ static bool records_go_on_with(int records, off_t *offset, off_t size, struct di
 }
 
 /* With no records there is no work to lose, whichever load wrote the reasons. */
-static bool may_be_rewritten(const struct claim *claim, const struct claimant *claimant)
+bool claim_may_be_rewritten(const struct claim *claim, const struct claimant *claimant)
 {
     struct slice header = claimant->header;
     bool finished = is_finished(claim->reasons);
@@ -79,7 +79,7 @@ static bool may_be_rewritten(const struct claim *claim, const struct claimant *c
     return own && (!has_records || (lines > 0 && offset == size_of(claim->records)));
 }
 
-static char *numbered(const char *path, unsigned number)
+char *claim_numbered(const char *path, unsigned number)
 {
     return number == 1 ? memory_copy_text(path) : memory_printf("%s.%u", path, number);
 }
@@ -115,13 +115,13 @@ static enum attempt open_pair(struct claim *claim, bool create, const struct cla
     claim->records = open(claim->path, OPEN_FLAGS | (create ? O_CREAT : 0), OWNER_ONLY);
     if (claim->records < 0)
         return has_records ? ATTEMPT_OCCUPIED : attempt_failed();
-    return may_be_rewritten(claim, claimant) ? ATTEMPT_TAKEN : ATTEMPT_OCCUPIED;
+    return claim_may_be_rewritten(claim, claimant) ? ATTEMPT_TAKEN : ATTEMPT_OCCUPIED;
 }
 
 static bool find_pair(struct claim *claim, const char *path, bool create, const struct claimant *claimant)
 {
     for (unsigned number = 1;; number++) {
-        *claim = (struct claim){numbered(path, number), -1, -1};
+        *claim = (struct claim){claim_numbered(path, number), -1, -1};
         enum attempt attempt = open_pair(claim, create, claimant);
         if (attempt == ATTEMPT_TAKEN)
             return true;

@@ -33,4 +33,9 @@ void claim_close(struct claim *claim);
 /* Removes the pair that claim_take would have emptied, if there is one. */
 void claim_remove_own(const char *path, const struct claimant *claimant);
 
+/* The rules of claim_take: the names that it tries, from 1, for the caller to free; and which pair it may
+ * empty. */
+char *claim_numbered(const char *path, unsigned number);
+bool claim_may_be_rewritten(const struct claim *claim, const struct claimant *claimant);
+
 #endif

@@ -1,17 +1,38 @@
 #include "load/expect.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
+#include "azure/blob.h"
+#include "azure/url.h"
 #include "base/units.h"
 #include "load/walk.h"
 #include "source/messages.h"
 
-static bool add_messages(const char *path, uint64_t *sum, struct error *error)
+static bool read_blob(struct azure *azure, const char *text, struct messages *messages, struct error *error)
+{
+    struct blob_version version;
+    struct buffer content = {0};
+    struct blob_url url;
+    bool read = blob_url_parse(text, &url, error) && blob_get(azure, &url, 0, &content, &version, error);
+
+    if (read) {
+        buffer_append_byte(&content, '\n');
+        errno = ENOENT;
+        read = messages_read_stream(*version.text ? fmemopen(content.data, content.size, "r") : NULL, text,
+                                    messages, error);
+    }
+    buffer_free(&content);
+    blob_url_free(&url);
+    return read;
+}
+
+static bool add_messages(struct azure *azure, const char *path, uint64_t *sum, struct error *error)
 {
     struct messages messages;
     bool sound = true;
 
-    if (!messages_read(path, &messages, error))
+    if (url_is_web(path) ? !read_blob(azure, path, &messages, error) : !messages_read(path, &messages, error))
         return false;
     if (!messages.finished)
         sound =
@@ -28,15 +49,16 @@ static bool add_messages(const char *path, uint64_t *sum, struct error *error)
     return sound;
 }
 
-bool expect_read(const struct settings *settings, uint64_t *expected, struct error *error)
+bool expect_read(const struct task *task, uint64_t *expected, struct error *error)
 {
+    const struct settings *settings = task->settings;
     uint64_t sum = 0;
 
     *expected = settings->expected_rows;
     if (settings->message_files.count == 0)
         return true;
     for (size_t i = 0; i < settings->message_files.count; i++) {
-        if (!add_messages(settings->message_files.items[i], &sum, error))
+        if (!add_messages(task->azure, settings->message_files.items[i], &sum, error))
             return false;
     }
     if (*expected != SETTINGS_UNSET && *expected != sum)

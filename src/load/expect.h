@@ -5,7 +5,7 @@
 #include "load/state.h"
 
 /* Gives the count, or SETTINGS_UNSET. An export that did not end, or that cut values short, is refused. */
-bool expect_read(const struct settings *settings, uint64_t *expected, struct error *error);
+bool expect_read(const struct task *task, uint64_t *expected, struct error *error);
 
 /* Counts the records of surveyed files, so that one that was cut off is refused before its first row. With a
  * pipe among the inputs there is nothing to do yet. */

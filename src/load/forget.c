@@ -2,11 +2,28 @@
 #include <fnmatch.h>
 #include <libgen.h>
 
+#include "azure/blob_url.h"
+#include "azure/url.h"
 #include "base/memory.h"
 #include "base/units.h"
 #include "load/commands.h"
 #include "load/inquiry.h"
 #include "target/ledger_write.h"
+
+static char *blob_path(const char *word)
+{
+    struct error unused;
+    struct blob_url url;
+
+    if (!blob_url_parse(word, &url, &unused))
+        return memory_copy_text(word);
+
+    char *path = blob_url_show(&url);
+    if (path[strlen(path) - 1] == '/')
+        path[strlen(path) - 1] = '\0';
+    blob_url_free(&url);
+    return path;
+}
 
 /* The file may be gone by now, or be on another machine. */
 static char *absolute_path(const char *word)
@@ -59,7 +76,7 @@ static bool choose(const struct settings *settings, const struct ledger_state *s
         chosen[i] = is_of_load(settings, &state->inputs[i]);
     for (size_t w = 0; w < settings->inputs.count; w++) {
         const char *word = settings->inputs.items[w];
-        json_t *absolute = as_in_ledger(absolute_path(word));
+        json_t *absolute = as_in_ledger(url_is_web(word) ? blob_path(word) : absolute_path(word));
         bool named = false;
 
         for (size_t i = 0; i < state->input_count; i++) {

@@ -72,7 +72,7 @@ static bool run_watched(struct load *load, bool *started, struct error *error)
 {
     uint64_t expected;
 
-    if (!setup_read_command(load, error) || !expect_read(load->settings, &expected, error))
+    if (!setup_read_command(load, error) || !expect_read(load->task, &expected, error))
         return false;
 
     struct watch *watch = watch_start(load, error);

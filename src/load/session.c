@@ -1,22 +1,17 @@
 #include "load/session.h"
 
 #include <math.h>
-#include <unistd.h>
 
+#include "azure/azure.h"
 #include "base/clock.h"
+#include "base/retry.h"
 #include "base/units.h"
 #include "target/activity.h"
 #include "target/fault.h"
 
-#define FIRST_PAUSE 0.1
 #define LONGEST_PAUSE 30.0
 #define LONGEST_CONFLICT_PAUSE 2.0
 #define THROTTLED_PAUSE 10.0
-
-/* A server that has never answered is more likely mistyped than failing over. */
-#define FIRST_CONTACT_SECONDS 3.0
-
-#define SECONDS_BETWEEN_NOTES 5.0
 
 bool server_prepare(struct server *server, struct task *task, const struct table_name *table,
                     const struct cancel *stop, const struct cancel *abort, struct error *error)
@@ -39,8 +34,13 @@ bool server_prepare(struct server *server, struct task *task, const struct table
     if (options->integrated)
         return options->transport == TRANSPORT_FREETDS ||
                error_set(error, ERROR_USAGE, "a Kerberos login (-T) needs --transport freetds");
+    if (azure_has_login(task->azure)) {
+        options->tokens = (struct token_source){azure_login_token, task->azure};
+        options->user = options->password = NULL;
+        return true;
+    }
     if (!options->user)
-        return error_set(error, ERROR_USAGE, "no login: give -U or set SQLCMDUSER");
+        return error_set(error, ERROR_USAGE, "no login: give -U or set SQLCMDUSER, or -G for Entra");
     if (!options->password)
         return error_set(error, ERROR_USAGE, "no password: set SQLCMDPASSWORD or give -P");
     return true;
@@ -96,25 +96,16 @@ static void clean_up(struct session *session, const struct error *failure)
     session->reconnected = true;
 }
 
-/* Doubles with each failure, less a random part so that sessions do not come back together. */
 static double pause_after(enum fault fault, unsigned failures)
 {
-    double longest = fault == FAULT_CONFLICT ? LONGEST_CONFLICT_PAUSE : LONGEST_PAUSE;
-    double pause = fmin(FIRST_PAUSE * pow(2, failures - 1.0), longest);
-    uint8_t noise = 0;
+    double pause = retry_pause(failures, fault == FAULT_CONFLICT ? LONGEST_CONFLICT_PAUSE : LONGEST_PAUSE);
 
-    if (getentropy(&noise, sizeof noise) == 0)
-        pause *= 1 - noise / 512.0;
     return fault == FAULT_THROTTLED ? THROTTLED_PAUSE + pause : pause;
 }
 
 static void note_retry(struct server *server, const struct error *failure, double patience)
 {
-    double now = clock_seconds();
-    double last = server->last_note;
-
-    if ((last == 0 || now - last >= SECONDS_BETWEEN_NOTES) &&
-        atomic_compare_exchange_strong(&server->last_note, &last, now))
+    if (retry_is_worth_noting(&server->last_note))
         task_note(server->task, "%s; trying again for up to %s", failure->message,
                   spell_seconds(patience).text);
 }
@@ -131,7 +122,7 @@ static bool wait_to_retry(struct tries *tries, struct error *error)
     if (!fault_may_pass(fault))
         return false;
     if (!server->reached && fault == FAULT_UNREACHABLE)
-        patience = fmin(patience, FIRST_CONTACT_SECONDS);
+        patience = fmin(patience, RETRY_FIRST_CONTACT_SECONDS);
     if (tries->count == 1)
         tries->first_failure = clock_seconds();
 

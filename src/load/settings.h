@@ -2,6 +2,7 @@
 #ifndef PARBCP_LOAD_SETTINGS_H
 #define PARBCP_LOAD_SETTINGS_H
 
+#include "azure/options.h"
 #include "format/options.h"
 #include "source/source.h"
 #include "transport/connection.h"
@@ -25,6 +26,7 @@ struct settings {
     const char *table;
     struct words inputs;
     struct connection_options connection;
+    struct azure_options azure;
     struct format_options format;
     enum source_reader reader;
 

@@ -12,6 +12,12 @@
 
 #define MOST_LEFT_OUT_SHOWN 8
 
+/* There is an input being read for every two connections at the most, so an eighth of the memory in all. */
+static uint64_t read_ahead_for(const struct settings *settings)
+{
+    return settings->memory / 4 / (settings->connections > 4 ? settings->connections : 8);
+}
+
 struct load *setup_new(struct task *task, struct error *error)
 {
     struct load *load = memory_zeroed(1, sizeof *load);
@@ -19,10 +25,12 @@ struct load *setup_new(struct task *task, struct error *error)
     load->task = task;
     load->settings = task->settings;
     load->started = clock_seconds();
+    load->input_list.azure = task->azure;
     load->source_options = (struct source_options){
         .reader = task->settings->reader,
         .cancel = &load->stop,
         .threads = source_threads_available(),
+        .read_ahead = read_ahead_for(task->settings),
     };
     pthread_mutex_init(&load->lock, NULL);
     pthread_mutex_init(&load->control_lock, NULL);

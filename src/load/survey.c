@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "azure/url.h"
 #include "base/memory.h"
 #include "load/bcp_errors.h"
+#include "load/error_file_blob.h"
 #include "load/reject.h"
 #include "load/residence.h"
 #include "load/truncation.h"
@@ -48,6 +50,11 @@ bool survey_error_path(struct load *load, struct error *error)
         return true;
     load->error_path_is_folder = load->input_list.count > 1 || load->settings->shard_count > 1 ||
                                  is_folder(path) || path[strlen(path) - 1] == '/';
+    if (url_is_web(path) && load->settings->bcp_error_file)
+        return error_set(error, ERROR_USAGE,
+                         "in the bcp form -e takes a file; parbcp load also takes a Blob URL");
+    if (url_is_web(path))
+        return error_file_blob_check(load->task->azure, path, &load->error_path_is_folder, error);
 
     char *copy = memory_copy_text(path);
     bool usable;
@@ -81,6 +88,8 @@ static char *error_path_of(const struct load *load, const struct input *input)
 
     if (given && !load->error_path_is_folder)
         return memory_copy_text(given);
+    if (given && url_is_web(given))
+        return error_file_blob_in(given, name);
     return memory_printf("%s%s%s" INPUT_REJECTS_ENDING, given ? given : "",
                          given && given[strlen(given) - 1] != '/' ? "/" : "",
                          strcmp(name, "-") == 0 ? "stdin" : name);
@@ -101,8 +110,8 @@ static void prepare_error_file(const struct load *load, struct load_input *input
     struct slice header =
         settings->bcp_error_file ? (struct slice){0} : format_summary(input->format)->header;
 
-    input->error_file =
-        error_file_new(path, input->input->name, (struct claimant){owner, header, &load->input_list});
+    input->error_file = error_file_new(load->task->azure, path, input->input->name,
+                                       (struct claimant){owner, header, &load->input_list});
     free(size);
     free(path);
 }

@@ -12,6 +12,7 @@ struct task {
     const struct settings *settings;
     const struct manifest *manifest; /* for the run command */
     const struct cancel *cancel;
+    struct azure *azure;
     struct parbcp_observer observer;
     pthread_mutex_t observer_lock;
     struct buffer summary;

@@ -11,8 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "azure/url.h"
 #include "base/memory.h"
 #include "base/slice.h"
+#include "source/blob_input.h"
+#include "source/input_list.h"
 
 /* What lies beside data files without being one. Case does not matter. */
 static const char *const not_data[] = {
@@ -35,6 +38,7 @@ struct identity {
     dev_t device;
     ino_t inode;
     const char *name;
+    bool is_blob;
 };
 
 static int compare_identities(const void *left_item, const void *right_item)
@@ -42,6 +46,9 @@ static int compare_identities(const void *left_item, const void *right_item)
     const struct identity *left = left_item;
     const struct identity *right = right_item;
 
+    if (left->is_blob || right->is_blob)
+        return left->is_blob == right->is_blob ? strcmp(left->name, right->name)
+                                               : left->is_blob - right->is_blob;
     if (left->device != right->device)
         return left->device < right->device ? -1 : 1;
     return (left->inode > right->inode) - (left->inode < right->inode);
@@ -74,15 +81,36 @@ static bool is_whole_file(const struct stat *status, int descriptor)
     return S_ISREG(status->st_mode) && (descriptor < 0 || lseek(descriptor, 0, SEEK_CUR) == 0);
 }
 
+static void free_input(struct input *input)
+{
+    free(input->name);
+    free(input->path);
+    free(input->unreadable);
+    blob_input_free(input->blob);
+}
+
+bool input_list_add(struct inputs *inputs, struct input input, dev_t device, struct error *error)
+{
+    struct identity *identity = memory_zeroed(1, sizeof *identity);
+
+    *identity = (struct identity){device, input.inode, input.name, input.kind == INPUT_BLOB};
+
+    struct identity *kept =
+        *(struct identity **)memory_check(tsearch(identity, &inputs->seen, compare_identities));
+    if (kept != identity) {
+        error_set(error, ERROR_USAGE, "%s: the same input as %s; name each one once", input.name, kept->name);
+        free(identity);
+        free_input(&input);
+        return false;
+    }
+    inputs->items = memory_room_for_next(inputs->items, inputs->count, sizeof input);
+    inputs->items[inputs->count++] = input;
+    return true;
+}
+
 static bool add_input(struct inputs *inputs, const char *name, int descriptor, const struct stat *status,
                       struct error *error)
 {
-    struct identity identity = {status->st_dev, status->st_ino, NULL};
-    struct identity **earlier = tfind(&identity, &inputs->seen, compare_identities);
-
-    if (earlier)
-        return error_set(error, ERROR_USAGE, "%s: the same input as %s; name each one once", name,
-                         (*earlier)->name);
     if (descriptor < 0 && faccessat(AT_FDCWD, name, R_OK, AT_EACCESS) != 0)
         return cannot_use(name, error);
 
@@ -94,39 +122,40 @@ static bool add_input(struct inputs *inputs, const char *name, int descriptor, c
         .inode = status->st_ino,
         .unreadable = memory_zeroed(1, sizeof *input.unreadable),
     };
-    struct identity *kept = memory_zeroed(1, sizeof *kept);
 
     if (input.kind == INPUT_FILE) {
         input.size = (uint64_t)status->st_size;
         write_version(input.version, sizeof input.version, status);
     }
-    *kept = identity;
-    kept->name = input.name;
-    memory_check(tsearch(kept, &inputs->seen, compare_identities));
-    inputs->items = memory_room_for_next(inputs->items, inputs->count, sizeof input);
-    inputs->items[inputs->count++] = input;
-    return true;
+    return input_list_add(inputs, input, status->st_dev, error);
 }
 
 bool inputs_include(const struct inputs *inputs, const struct stat *status)
 {
-    struct identity identity = {status->st_dev, status->st_ino, NULL};
+    struct identity identity = {.device = status->st_dev, .inode = status->st_ino};
 
     return tfind(&identity, &inputs->seen, compare_identities) != NULL;
 }
 
-static bool leave_out(struct inputs *inputs, const char *name, const char *ending)
+bool input_list_leave_out(struct inputs *inputs, const char *name, const char *ending)
 {
     inputs->left_out = memory_room_for_next(inputs->left_out, inputs->left_out_count, sizeof(char *));
     inputs->left_out[inputs->left_out_count++] = memory_printf("%s%s", name, ending);
     return true;
 }
 
-static bool is_data(const char *path)
+bool input_list_is_data_name(const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(not_data); i++)
         if (fnmatch(not_data[i], basename(path), FNM_CASEFOLD) == 0)
             return false;
+    return true;
+}
+
+static bool is_data(const char *path)
+{
+    if (!input_list_is_data_name(path))
+        return false;
 
     /* An error file can be given any name, but its reasons lie beside it. */
     char *reasons = memory_printf("%s.jsonl", path);
@@ -143,10 +172,10 @@ static bool add_folder_entry(struct inputs *inputs, const char *name, struct err
     bool wanted = is_data(name);
 
     if (stat(name, &status) != 0)
-        return wanted ? cannot_use(name, error) : leave_out(inputs, name, "");
+        return wanted ? cannot_use(name, error) : input_list_leave_out(inputs, name, "");
     if (wanted && S_ISREG(status.st_mode))
         return add_input(inputs, name, -1, &status, error);
-    return leave_out(inputs, name, S_ISDIR(status.st_mode) ? "/" : "");
+    return input_list_leave_out(inputs, name, S_ISDIR(status.st_mode) ? "/" : "");
 }
 
 static int is_child(const struct dirent *entry)
@@ -190,7 +219,7 @@ static bool add_match(struct inputs *inputs, const char *name, struct error *err
     struct stat status;
 
     if (!is_data(name))
-        return leave_out(inputs, name, "");
+        return input_list_leave_out(inputs, name, "");
     if (stat(name, &status) != 0)
         return cannot_use(name, error);
     if (S_ISDIR(status.st_mode))
@@ -266,12 +295,16 @@ static bool add_word(struct inputs *inputs, const char *word, struct error *erro
 
     if (descriptor >= 0)
         return add_descriptor(inputs, word, descriptor, error);
+    if (url_is_web(word))
+        return blob_inputs_add(inputs, word, error);
     if (stat(word, &status) == 0)
         return S_ISDIR(status.st_mode) ? add_folder(inputs, word, error)
                                        : add_input(inputs, word, -1, &status, error);
     if (strstr(word, "://")) /* what follows the question mark may be a signature */
-        return error_set(error, ERROR_USAGE, "%.*s: a URL is not an input; download it, or pipe it in",
-                         (int)strcspn(word, "?"), word);
+        return error_set(
+            error, ERROR_USAGE,
+            "%.*s: of URLs, only https ones of Blob Storage are inputs; download it, or pipe it in",
+            (int)strcspn(word, "?"), word);
     return strpbrk(word, "*?[{") ? add_glob(inputs, word, error) : cannot_use(word, error);
 }
 
@@ -284,18 +317,12 @@ bool inputs_add(struct inputs *inputs, const char *word, struct error *error)
         return false;
     if (inputs->count > count)
         return true;
-    error_set(error, ERROR_USAGE, "%s: no data files here", word);
+    error_set(error, ERROR_USAGE, "%.*s: no data files here", (int)strcspn(word, url_is_web(word) ? "?" : ""),
+              word);
     if (inputs->left_out_count > left_out_count)
         error_append(error, "; subfolders and side files such as %s are loaded only when they are named",
                      inputs->left_out[left_out_count]);
     return false;
-}
-
-static void free_input(struct input *input)
-{
-    free(input->name);
-    free(input->path);
-    free(input->unreadable);
 }
 
 void inputs_keep(struct inputs *inputs, const bool *kept)
@@ -349,7 +376,7 @@ bool input_check_unchanged(const struct input *input, struct error *error)
     char version[sizeof input->version];
     struct stat status;
 
-    if (input->kind == INPUT_PIPE)
+    if (input->kind != INPUT_FILE)
         return true;
     if ((input->descriptor >= 0 ? fstat(input->descriptor, &status) : stat(input->path, &status)) != 0)
         return error_from_errno(error, "%s: the file went away while it was being read", input->name);

@@ -1,4 +1,4 @@
-/* What the words on a command line name: files, the data files of folders and globs, and pipes. */
+/* What the words on a command line name: files, the data files of folders and globs, pipes and blobs. */
 #ifndef PARBCP_SOURCE_INPUT_H
 #define PARBCP_SOURCE_INPUT_H
 
@@ -16,6 +16,7 @@
 enum input_kind {
     INPUT_FILE,
     INPUT_PIPE, /* has no size and can be read once */
+    INPUT_BLOB, /* its name and path are its URL without the query, and its version is its ETag */
 };
 
 struct input {
@@ -27,14 +28,16 @@ struct input {
     int descriptor;   /* that the process was started with, for `-` and /dev/fd/N; else -1 */
     uint64_t inode;   /* tells a file from another that has taken its name */
     atomic_bool *unreadable; /* set once a mapped page could not be read and zeros stood in for it */
+    struct input_blob *blob;
 };
 
 struct inputs {
+    struct azure *azure; /* set by the caller, for URLs; it outlives the list */
     struct input *items;
     size_t count;
     char **left_out; /* names in folders and globs that are not data files; a subfolder's ends with "/" */
     size_t left_out_count;
-    void *seen; /* a search tree of the items' devices and inodes */
+    void *seen; /* a search tree of the items' identities */
 };
 
 /* Adds what `word` names, in name order. A word that names nothing, or an input that is already there,
@@ -48,11 +51,13 @@ void inputs_free(struct inputs *inputs);
 /* Whether this file was ever added, under any name. */
 bool inputs_include(const struct inputs *inputs, const struct stat *status);
 
-/* Returns a descriptor for the caller to close, or -1. It does not wait for a pipe's writer. */
+/* Not for a blob. Returns a descriptor for the caller to close, or -1. It does not wait for a pipe's writer.
+ */
 int input_open(const struct input *input, struct error *error);
 
 /* Fails if a file's size or version is no longer what it was when it was added. Bytes read from a file that
- * shrinks may be zeros, so call this before committing them. Any thread may call it. */
+ * shrinks may be zeros, so call this before committing them. Any thread may call it. A blob passes, since
+ * each read of it names its version. */
 bool input_check_unchanged(const struct input *input, struct error *error);
 
 #endif

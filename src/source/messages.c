@@ -137,8 +137,12 @@ static bool parse(struct parser *parser, FILE *file)
 
 bool messages_read(const char *path, struct messages *messages, struct error *error)
 {
+    return messages_read_stream(fopen(path, "re"), path, messages, error);
+}
+
+bool messages_read_stream(FILE *file, const char *path, struct messages *messages, struct error *error)
+{
     struct parser parser = {.messages = messages};
-    FILE *file = fopen(path, "re");
     bool understood = false;
 
     *messages = (struct messages){0};

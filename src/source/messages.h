@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/error.h"
 
@@ -19,6 +20,9 @@ struct messages {
 
 /* A file that cannot be read or tells of no export is ERROR_USAGE, and leaves nothing to free. */
 bool messages_read(const char *path, struct messages *messages, struct error *error);
+
+/* The same for a stream, which it closes. A NULL `file` is one that could not be opened, with errno. */
+bool messages_read_stream(FILE *file, const char *path, struct messages *messages, struct error *error);
 void messages_free(struct messages *messages);
 
 #endif

@@ -68,6 +68,8 @@ static struct supplier *open_reader(const struct source *source)
     const struct input *input = source->input;
     struct supplier *reader = NULL;
 
+    if (input->kind == INPUT_BLOB)
+        return blob_reader_open(input, &source->options);
     if (input->kind == INPUT_PIPE)
         return pipe_reader_open(source->descriptor, source->options.cancel);
     if (source->options.reader == SOURCE_READER_URING && input->size > BLOCK_CAPACITY)
@@ -78,9 +80,9 @@ static struct supplier *open_reader(const struct source *source)
 struct source *source_open(const struct input *input, const struct source_options *options,
                            struct error *error)
 {
-    int descriptor = input_open(input, error);
+    int descriptor = input->kind == INPUT_BLOB ? -1 : input_open(input, error);
 
-    if (descriptor < 0)
+    if (descriptor < 0 && input->kind != INPUT_BLOB)
         return NULL;
 
     struct source *source = memory_zeroed(1, sizeof *source);
@@ -107,7 +109,8 @@ void source_close(struct source *source)
     source->stored.reader->close(source->stored.reader);
     chunk_release(source->stored.stretch.chunk);
     chunk_release(source->decoded.chunk);
-    close(source->descriptor);
+    if (source->descriptor >= 0)
+        close(source->descriptor);
     free(source);
 }
 
@@ -206,5 +209,5 @@ uint64_t source_stored_offset(const struct source *source)
 
 bool source_is_plain(const struct source *source)
 {
-    return source->input->kind == INPUT_FILE && !is_decoded(source);
+    return source->input->kind != INPUT_PIPE && !is_decoded(source);
 }

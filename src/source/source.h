@@ -28,6 +28,7 @@ struct source_options {
     enum source_reader reader;
     const struct cancel *cancel;
     struct source_threads threads;
+    uint64_t read_ahead; /* bytes of a blob that may be on their way, beyond the next block */
     bool as_stored; /* for binary formats, whose first bytes may look like a compressed file's by chance */
 };
 

@@ -17,6 +17,8 @@ struct supplier {
 struct supplier *mmap_reader_open(const struct input *input, int descriptor);
 struct supplier *pipe_reader_open(int descriptor, const struct cancel *cancel);
 
+struct supplier *blob_reader_open(const struct input *input, const struct source_options *options);
+
 /* Returns NULL where io_uring is missing or forbidden. */
 struct supplier *uring_reader_open(const struct input *input, int descriptor);
 

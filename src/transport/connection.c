@@ -23,7 +23,8 @@ static unsigned packet_size_to_ask(unsigned wanted)
     return wanted < TRANSPORT_SMALLEST_PACKET ? TRANSPORT_SMALLEST_PACKET : wanted;
 }
 
-struct connection *connection_open(const struct connection_options *options, struct error *error)
+static struct connection *log_in(const struct connection_options *options, const char *token,
+                                 struct error *error)
 {
     const struct transport *transport = transports[options->transport];
     struct address address;
@@ -39,6 +40,7 @@ struct connection *connection_open(const struct connection_options *options, str
     *connection = (struct connection){
         .transport = transport,
         .options = options,
+        .token = token,
         .patience = patience_of(options->cancel, options->login_seconds),
         .packet_size = packet_size_to_ask(options->packet_size),
     };
@@ -50,6 +52,36 @@ struct connection *connection_open(const struct connection_options *options, str
         return NULL;
     }
     connection->patience = patience_of(options->cancel, 0);
+    connection->token = NULL;
+    return connection;
+}
+
+/* Whoever holds a token can use it on any server, so it goes only to one that has proved who it is. */
+static bool may_send_token(const struct connection_options *options, struct error *error)
+{
+    if (options->trust_server_certificate)
+        return error_set(error, ERROR_USAGE,
+                         "an Entra token goes only to a server whose certificate is checked: leave out -u "
+                         "(--ca-file and --certificate-name help with a certificate that is refused)");
+    return options->transport == TRANSPORT_DIRECT ||
+           error_set(error, ERROR_USAGE, "FreeTDS has no Entra login; use --transport direct");
+}
+
+struct connection *connection_open(const struct connection_options *options, struct error *error)
+{
+    const struct token_source *tokens = &options->tokens;
+
+    if (!tokens->get)
+        return log_in(options, NULL, error);
+
+    char *token =
+        may_send_token(options, error) ? tokens->get(tokens->context, options->cancel, error) : NULL;
+    if (!token)
+        return NULL;
+
+    struct connection *connection = log_in(options, token, error);
+    explicit_bzero(token, strlen(token));
+    free(token);
     return connection;
 }
 

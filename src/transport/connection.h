@@ -14,12 +14,20 @@ enum transport_kind {
     TRANSPORT_FREETDS
 };
 
+/* Asked at each login, from any thread, so that a token is never older than it need be. The caller erases and
+ * frees the result, which is ASCII. */
+struct token_source {
+    char *(*get)(void *context, const struct cancel *cancel, struct error *error);
+    void *context;
+};
+
 struct connection_options {
     enum transport_kind transport;
     const char *server;   /* [tcp:]host[\instance][,port] */
     const char *database; /* NULL for the login's own */
     const char *user;
     const char *password;
+    struct token_source tokens;    /* in place of those two */
     bool integrated;               /* Kerberos in place of the two; freetds only */
     bool read_only;                /* the application intent */
     const char *ca_file;           /* NULL for the system's authorities */

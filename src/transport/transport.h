@@ -16,6 +16,7 @@ struct connection {
     const struct transport *transport;
     const struct connection_options *options;
     struct patience patience;
+    const char *token; /* during a login with one */
     unsigned packet_size;
     struct traffic traffic; /* the transport sets its socket */
     uint64_t result_count;

@@ -83,7 +83,7 @@ static bool check(struct load *load, struct error *error)
 
     if (load->settings->connection_only)
         return check_connection(load, error);
-    return expect_read(load->settings, &expected, error) && check_connection(load, error) &&
+    return expect_read(load->task, &expected, error) && check_connection(load, error) &&
            check_inputs(load, error) && expect_check_outcome(load, expected, error);
 }
 

@@ -153,9 +153,9 @@ static bool verify(struct load *load, struct error *error)
 {
     struct comparison comparison;
     uint64_t expected;
-    bool compared = comparison_open(&comparison, load, error) &&
-                    expect_read(load->settings, &expected, error) && comparison_survey(&comparison, error) &&
-                    compare(&comparison, error) && expect_check_outcome(load, expected, error);
+    bool compared = comparison_open(&comparison, load, error) && expect_read(load->task, &expected, error) &&
+                    comparison_survey(&comparison, error) && compare(&comparison, error) &&
+                    expect_check_outcome(load, expected, error);
 
     if (compared)
         summarize_left_out(&comparison);

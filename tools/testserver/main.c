@@ -46,6 +46,7 @@ static const struct {
     {"connection-rate", 'C', "BYTES", "take bulk rows no faster than this on one connection"},
     {"delay", 'D', "MILLISECONDS", "simulate this round trip"},
     {"record", 'w', NULL, "write each connection's decrypted packets into DIR"},
+    {"access-token-file", 'T', "FILE", "accept the token that this file holds at the time"},
     {"help", 'h', NULL, "show this text"},
 };
 
@@ -132,6 +133,9 @@ static void apply_flag(struct settings *settings, int key)
         break;
     case 'w':
         settings->records = true;
+        break;
+    case 'T':
+        settings->access_token_file = optarg;
         break;
     case 'h':
         exit_with_usage(stdout, EXIT_SUCCESS);

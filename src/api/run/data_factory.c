@@ -115,7 +115,7 @@ bool data_factory_write(const char *report, int status, const char *failure, str
     json_append_to(&text, outputs, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
     buffer_append_byte(&text, '\n');
 
-    bool written = report_file_write(OUTPUTS_FILE, buffer_text(&text), error);
+    bool written = report_file_write(NULL, OUTPUTS_FILE, buffer_text(&text), error);
     buffer_free(&text);
     json_decref(outputs);
     return written;

@@ -15,7 +15,7 @@ struct inspection {
 
 static bool measure_inputs(struct step *step, struct error *error)
 {
-    struct inputs inputs = {0};
+    struct inputs inputs = {.azure = step->task.azure};
     bool found = true;
 
     for (size_t i = 0; found && i < step->settings.inputs.count; i++)

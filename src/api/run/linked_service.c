@@ -32,6 +32,15 @@ static const struct meaning {
     {"trustservercertificate", "true", "trust-server-certificate", "true"},
     {"trustservercertificate", "yes", "trust-server-certificate", "true"},
     {"encrypt", "strict", "strict", "true"},
+    {"authenticationtype", "systemassignedmanagedidentity", "identity", "managed"},
+    {"authenticationtype", "userassignedmanagedidentity", "identity", "managed"},
+    {"authentication", "activedirectorymanagedidentity", "identity", "managed"},
+    {"authentication", "activedirectorymsi", "identity", "managed"},
+    {"serviceprincipalid", .option = "client-id"},
+    {"serviceprincipalkey", .option = "client-secret"},
+    {"serviceprincipalcredential", .option = "client-secret"},
+    {"tenant", .option = "tenant-id"},
+    {"azurecloudtype", "azureusgovernment", "cloud", "government"},
 };
 
 static bool same_word(const char *text, const char *word)
@@ -119,6 +128,24 @@ static bool read_service(json_t *options, json_t *settings, struct error *error)
     return true;
 }
 
+/* A job that chooses Entra takes only the address from the service. With a managed identity, a connection
+ * string's user is the identity's client id. */
+static void settle_login(json_t *options, const json_t *job)
+{
+    bool is_managed = json_object_get(options, "identity") != NULL;
+    char *entra = job_file_spell(json_object_get(job, "entra"));
+
+    if (is_managed && json_object_get(options, "user"))
+        json_object_set(options, "client-id", json_object_get(options, "user"));
+    if (is_managed || json_object_get(job, "token-file") || (entra && same_word(entra, "true"))) {
+        json_object_del(options, "user");
+        json_object_del(options, "password");
+    }
+    if ((is_managed || json_object_get(options, "client-id")) && !json_object_get(job, "user"))
+        json_object_set_new(options, "entra", json_true());
+    free(entra);
+}
+
 static bool is_wanted(const json_t *service, const char *name)
 {
     const char *type = json_text_at(json_object_get(service, "properties"), "type");
@@ -154,6 +181,7 @@ bool linked_service_complete(json_t *job, json_t *services, const char *name, st
     json_t *options = json_object();
     bool read =
         read_service(options, json_object_get(json_object_get(found, "properties"), "typeProperties"), error);
+    settle_login(options, job);
     json_object_update_missing(job, options);
     json_decref(options);
     return read || error_prefix(error, "%s: ", json_text_at(found, "name"));

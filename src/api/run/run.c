@@ -25,6 +25,7 @@ static void open_step(struct run *run, struct step *step, const struct settings 
     step->task = (struct task){
         .settings = &step->settings,
         .cancel = run->task->cancel,
+        .azure = run->task->azure,
         .observer_lock = PTHREAD_MUTEX_INITIALIZER,
         .report = json_object(),
     };

@@ -9,11 +9,21 @@
 
 struct bulk_target;
 
+#define NONCE_SIZE 32
+
+/* What the server's PRELOGIN said that a token login has to repeat. */
+struct token_terms {
+    bool required;
+    bool has_nonce;
+    uint8_t nonce[NONCE_SIZE];
+};
+
 struct direct {
     struct connection connection;
     int socket;
     struct tls *tls;
     struct session session;
+    struct token_terms token_terms;
     bool is_babelfish;
     struct bulk_target *targets; /* that the server has described on this connection */
     struct packets packets;

@@ -49,11 +49,13 @@ enum login_flag {
 };
 
 enum feature {
+    FEATURE_TOKEN_LOGIN = 0x02,
     FEATURE_UTF8 = 0x0A,
     FEATURE_JSON = 0x0D,
 };
 
 #define JSON_VERSION 1
+#define LIBRARY_SECURITY_TOKEN 1
 
 struct login_string {
     enum place place;
@@ -125,17 +127,36 @@ static void put_feature(struct buffer *message, enum feature feature, struct sli
     buffer_append(message, data.data, data.size);
 }
 
-static bool build_login(struct buffer *message, const struct connection *connection,
-                        const struct address *address, struct error *error)
+/* Written in place, so that no other buffer holds the token. */
+static void put_token(struct buffer *message, const char *token, const struct token_terms *terms)
 {
+    size_t token_size = 2 * strlen(token);
+    size_t nonce_size = terms->has_nonce ? NONCE_SIZE : 0;
+
+    buffer_append_byte(message, FEATURE_TOKEN_LOGIN);
+    fields_put_number(message, 1 + 4 + token_size + nonce_size, 4);
+    buffer_append_byte(message, LIBRARY_SECURITY_TOKEN << 1 | terms->required);
+    fields_put_number(message, token_size, 4);
+    for (; *token; token++)
+        fields_put_number(message, (uint8_t)*token, 2);
+    buffer_append(message, terms->nonce, nonce_size);
+}
+
+static bool build_login(struct buffer *message, const struct direct *direct, const struct address *address,
+                        struct error *error)
+{
+    const struct connection *connection = &direct->connection;
+    const char *token = connection->token;
     size_t features_pointer = 0;
 
-    memset(buffer_reserve(message, MESSAGE_ROOM), 0, FIXED_SIZE);
+    memset(buffer_reserve(message, MESSAGE_ROOM + (token ? 2 * strlen(token) : 0)), 0, FIXED_SIZE);
     message->size = FIXED_SIZE;
     if (!put_strings(message, connection->options, address, &features_pointer, error))
         return false;
 
     bytes_store(message->data + features_pointer, message->size, 4);
+    if (token)
+        put_token(message, token, &direct->token_terms);
     put_feature(message, FEATURE_UTF8, (struct slice){0}); /* Azure refuses a data byte here. */
     put_feature(message, FEATURE_JSON, (struct slice){&(uint8_t){JSON_VERSION}, 1});
     buffer_append_byte(message, FEATURES_END);
@@ -156,7 +177,7 @@ static bool build_login(struct buffer *message, const struct connection *connect
 bool login_perform(struct direct *direct, const struct address *address, struct error *error)
 {
     struct buffer message = {0};
-    bool sent = build_login(&message, &direct->connection, address, error) &&
+    bool sent = build_login(&message, direct, address, error) &&
                 packet_send_message(&direct->packets, PACKET_LOGIN, buffer_slice(&message), error);
 
     explicit_bzero(message.data, message.capacity);

@@ -13,6 +13,8 @@ enum option {
     OPTION_INSTANCE = 2,
     OPTION_THREAD = 3,
     OPTION_MARS = 4,
+    OPTION_TOKEN_LOGIN = 6,
+    OPTION_NONCE = 7,
     OPTIONS_END = 0xFF,
 };
 
@@ -22,7 +24,8 @@ enum encryption {
     ENCRYPTION_REQUIRED = 3,
 };
 
-static bool send_prelogin(struct packets *packets, enum encryption encryption, struct error *error)
+static bool send_prelogin(struct packets *packets, enum encryption encryption, bool has_token,
+                          struct error *error)
 {
     const struct {
         enum option option;
@@ -31,19 +34,20 @@ static bool send_prelogin(struct packets *packets, enum encryption encryption, s
     } options[] = {
         {OPTION_VERSION, 6, 1},  {OPTION_ENCRYPTION, 1, encryption},
         {OPTION_INSTANCE, 1, 0}, {OPTION_THREAD, 4, 0},
-        {OPTION_MARS, 1, 0},
+        {OPTION_MARS, 1, 0},     {OPTION_TOKEN_LOGIN, 1, true},
     };
+    size_t count = COUNT_OF(options) - !has_token;
     struct buffer message = {0};
-    uint16_t offset = COUNT_OF(options) * OPTION_ENTRY_SIZE + 1;
+    uint16_t offset = (uint16_t)(count * OPTION_ENTRY_SIZE + 1);
 
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
+    for (size_t i = 0; i < count; i++) {
         fields_put_number(&message, options[i].option, 1);
         fields_put_number(&message, htobe16(offset), 2);
         fields_put_number(&message, htobe16(options[i].size), 2);
         offset += options[i].size;
     }
     buffer_append_byte(&message, OPTIONS_END);
-    for (size_t i = 0; i < COUNT_OF(options); i++)
+    for (size_t i = 0; i < count; i++)
         fields_put_number(&message, options[i].value, options[i].size);
 
     bool sent = packet_send_message(packets, PACKET_PRELOGIN, buffer_slice(&message), error);
@@ -51,7 +55,8 @@ static bool send_prelogin(struct packets *packets, enum encryption encryption, s
     return sent;
 }
 
-static bool offers_encryption(struct slice answer)
+/* Empty if the answer does not have it. */
+static struct slice find_option(struct slice answer, enum option wanted)
 {
     struct fields entries = {.rest = answer};
 
@@ -61,17 +66,38 @@ static bool offers_encryption(struct slice answer)
         size_t size = be16toh((uint16_t)fields_take_number(&entries, 2));
 
         if (option == OPTIONS_END || entries.ran_out)
-            return false;
-        if (option == OPTION_ENCRYPTION && size > 0 && offset < answer.size)
-            return answer.data[offset] == ENCRYPTION_ON || answer.data[offset] == ENCRYPTION_REQUIRED;
+            return (struct slice){0};
+        if (option == wanted && size > 0 && offset < answer.size && offset + size <= answer.size)
+            return (struct slice){answer.data + offset, size};
     }
 }
 
-static bool exchange_prelogin(struct packets *packets, bool encrypted, struct error *error)
+static bool offers_encryption(struct slice answer)
 {
+    struct slice offer = find_option(answer, OPTION_ENCRYPTION);
+
+    return offer.size > 0 && (offer.data[0] == ENCRYPTION_ON || offer.data[0] == ENCRYPTION_REQUIRED);
+}
+
+static struct token_terms read_token_terms(struct slice answer)
+{
+    struct slice required = find_option(answer, OPTION_TOKEN_LOGIN);
+    struct slice nonce = find_option(answer, OPTION_NONCE);
+    struct token_terms terms = {.required = required.size > 0 && required.data[0],
+                                .has_nonce = nonce.size == NONCE_SIZE};
+
+    if (terms.has_nonce)
+        memcpy(terms.nonce, nonce.data, NONCE_SIZE);
+    return terms;
+}
+
+static bool exchange_prelogin(struct direct *direct, bool encrypted, struct error *error)
+{
+    struct packets *packets = &direct->packets;
     struct buffer answer = {0};
     bool last = false;
-    bool agreed = send_prelogin(packets, encrypted ? ENCRYPTION_UNSUPPORTED : ENCRYPTION_ON, error);
+    bool agreed = send_prelogin(packets, encrypted ? ENCRYPTION_UNSUPPORTED : ENCRYPTION_ON,
+                                direct->connection.token != NULL, error);
 
     while (agreed && !last)
         agreed = answer.size < LONGEST_ANSWER ? packet_receive(packets, &answer, &last, error)
@@ -80,6 +106,7 @@ static bool exchange_prelogin(struct packets *packets, bool encrypted, struct er
         agreed = error_set(error, ERROR_FAILED,
                            "the server does not offer encryption, and parbcp never logs in without it: "
                            "give the server a certificate");
+    direct->token_terms = read_token_terms(buffer_slice(&answer));
     buffer_free(&answer);
     return agreed;
 }
@@ -134,11 +161,11 @@ bool prelogin_negotiate(struct direct *direct, struct stream socket, struct erro
 
     packets->size = PACKET_SIZE_AT_LOGIN;
     packets->stream = socket;
-    if (!strict && !(exchange_prelogin(packets, false, error) && shake_hands_in_packets(direct, error)))
+    if (!strict && !(exchange_prelogin(direct, false, error) && shake_hands_in_packets(direct, error)))
         return false;
     if (strict && !tls_shake_hands(direct->tls, socket, error))
         return error->kind == ERROR_CONNECTION &&
                error_append(error, " (strict encryption needs SQL Server 2022 or Azure SQL)");
     packets->stream = tls_stream(direct->tls, socket);
-    return !strict || exchange_prelogin(packets, true, error);
+    return !strict || exchange_prelogin(direct, true, error);
 }

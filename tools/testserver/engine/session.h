@@ -38,6 +38,7 @@ struct settings {
     const char *redirect_host;
     int redirect_port; /* where `port` sends its clients, or 0 */
     bool lacks_utf8;
+    const char *access_token_file;
     const char *access_token;
     double log_rate; /* these two in bytes a second; 0 for no limit */
     double connection_rate;

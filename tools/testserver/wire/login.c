@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "base/small_file.h"
 #include "engine/store.h"
 
 #define TDS_7_2 0x72090002
@@ -15,7 +16,9 @@
 #define OPTION_ENTRY_SIZE 5
 #define PASSWORD_MASK 0xA5
 #define HAS_FEATURES 0x10
+#define INTEGRATED_SECURITY 0x80
 #define LIBRARY_SECURITY_TOKEN 1
+#define LONGEST_TOKEN (64 * KIB)
 #define INTERFACE_TSQL 1
 
 enum {
@@ -40,6 +43,7 @@ enum {
 enum {
     AT_VERSION = 4,
     AT_PACKET_SIZE = 8,
+    AT_FLAGS2 = 25,
     AT_FLAGS3 = 27,
     AT_HOST = 36,
     AT_USER = 40,
@@ -59,6 +63,7 @@ struct login {
     const char *password;
     const char *database;
     const char *token;
+    bool was_offered_token_login;
 };
 
 static bool read_message(struct session *session, enum packet_type type, struct buffer *message)
@@ -119,7 +124,7 @@ static bool start_strict_tls(struct session *session)
     return size > 0;
 }
 
-static bool negotiate(struct session *session, struct buffer *message)
+static bool negotiate(struct session *session, struct buffer *message, struct login *login)
 {
     const struct settings *settings = &session->server->settings;
 
@@ -129,8 +134,9 @@ static bool negotiate(struct session *session, struct buffer *message)
         return false;
 
     int wish = find_option(buffer_slice(message), OPTION_ENCRYPTION);
-    bool wants_token_login =
-        settings->access_token && find_option(buffer_slice(message), OPTION_TOKEN_LOGIN) > 0;
+    bool wants_token_login = (settings->access_token || settings->access_token_file) &&
+                             find_option(buffer_slice(message), OPTION_TOKEN_LOGIN) > 0;
+    login->was_offered_token_login = wants_token_login;
     if (settings->encryption != ENCRYPTION_REQUIRED) {
         send_options(session, ENCRYPT_UNSUPPORTED, wants_token_login);
         return true;
@@ -161,6 +167,21 @@ static char *read_text(struct session *session, struct slice message, size_t ent
     return cursor_text(&(struct cursor){{copy, bytes.size}, false}, bytes.size / 2, &session->arena);
 }
 
+static void read_token(struct session *session, struct slice message, struct cursor data, struct login *login)
+{
+    uint64_t options = cursor_integer(&data, 1);
+    uint64_t size = cursor_integer(&data, 4);
+
+    login->token = cursor_text(&data, size / 2, &session->arena);
+    if (options >> 1 != LIBRARY_SECURITY_TOKEN || size == 0 || size % 2 != 0 || data.overran ||
+        data.rest.size > 0)
+        session->link.violation = "The login's token is malformed.";
+    else if ((options & 1) != login->was_offered_token_login)
+        session->link.violation = "The login does not echo what PRELOGIN said of tokens.";
+    else if (*login->name || *login->password || message.data[AT_FLAGS2] & INTEGRATED_SECURITY)
+        session->link.violation = "A login with a token has other credentials too.";
+}
+
 static void read_features(struct session *session, struct slice message, struct login *login)
 {
     struct cursor pointer = cursor_at(message, bytes_load(message.data + AT_FEATURES, 2));
@@ -171,8 +192,8 @@ static void read_features(struct session *session, struct slice message, struct 
 
         if (id == FEATURE_UTF8)
             session->knows_utf8 = !session->server->settings.lacks_utf8;
-        if (id == FEATURE_TOKEN_LOGIN && cursor_integer(&data, 1) >> 1 == LIBRARY_SECURITY_TOKEN)
-            login->token = cursor_text(&data, cursor_integer(&data, 4) / 2, &session->arena);
+        if (id == FEATURE_TOKEN_LOGIN)
+            read_token(session, message, data, login);
     }
     if (pointer.overran || features.overran)
         session->link.violation = "The login's features are malformed.";
@@ -204,9 +225,23 @@ static bool read_login(struct session *session, struct slice message, struct log
     return !session->link.violation && (login->version >= TDS_7_2 || login->version == TDS_8);
 }
 
+static const char *current_token(struct session *session)
+{
+    const struct settings *settings = &session->server->settings;
+    const char *token = settings->access_token;
+    struct buffer content = {0};
+    struct error ignored;
+
+    if (settings->access_token_file &&
+        small_file_read(settings->access_token_file, LONGEST_TOKEN, &content, &ignored))
+        token = arena_printf(&session->arena, "%s", buffer_text(&content));
+    buffer_free(&content);
+    return token;
+}
+
 static void authenticate(struct session *session, const struct login *login)
 {
-    const char *token = session->server->settings.access_token;
+    const char *token = login->was_offered_token_login ? current_token(session) : NULL;
     const char *user = store_text(session, "SELECT name FROM users WHERE login=%Q", session->login);
 
     if (login->token ? !token || strcmp(login->token, token) != 0
@@ -277,7 +312,8 @@ bool login_accept(struct session *session, bool is_gateway)
 {
     struct buffer message = {0};
     struct login login = {0};
-    bool is_understood = negotiate(session, &message) && read_message(session, PACKET_LOGIN, &message) &&
+    bool is_understood = negotiate(session, &message, &login) &&
+                         read_message(session, PACKET_LOGIN, &message) &&
                          read_login(session, buffer_slice(&message), &login);
 
     buffer_free(&message);
