@@ -82,7 +82,7 @@ Test(quotes, a_backslash_before_one_is_not_taken_for_data)
                    "backslash");
 }
 
-Test(quotes, on_a_value_past_an_unquoted_head_reject_its_row)
+static void expect_past_unquoted_head(const char *tail, const char *tail_rows, struct slice rejects)
 {
     struct buffer input = {0};
     struct buffer rows = {0};
@@ -91,12 +91,24 @@ Test(quotes, on_a_value_past_an_unquoted_head_reject_its_row)
         buffer_printf(&input, "%200s|ash\n", "1");
         buffer_append_text(&rows, "1,ash;");
     }
-    buffer_append_text(&input, "2|\"yew\"\n3|6\" pipe\n4|\"a|b\"\n5|elm\n");
-    buffer_append_text(&rows, "3,6\" pipe;5,elm;");
-    expect_rejects((struct sample){PAIR, .bytes = buffer_slice(&input)}, buffer_text(&rows),
-                   BYTES("2|\"yew\"\n4|\"a|b\"\n"), "--no-quote if they are data");
+    buffer_append_text(&input, tail);
+    buffer_append_text(&rows, tail_rows);
+    expect_rejects((struct sample){PAIR, .bytes = buffer_slice(&input)}, buffer_text(&rows), rejects,
+                   "--no-quote if they are data");
     buffer_free(&input);
     buffer_free(&rows);
+}
+
+Test(quotes, on_a_value_past_an_unquoted_head_reject_its_row)
+{
+    expect_past_unquoted_head("2|\"yew\"\n3|6\" pipe\n4|\"a|b\"\n5|elm\n", "3,6\" pipe;5,elm;",
+                              BYTES("2|\"yew\"\n4|\"a|b\"\n"));
+}
+
+Test(quotes, around_lines_past_an_unquoted_head_reject_them_all)
+{
+    expect_past_unquoted_head("2|\"up\n3|and\n\n4|down\"\n5|6\"\n6|\"Big\" Jo\n7|\"open\n8|elm\n",
+                              "5,6\";6,\"Big\" Jo;7,\"open;8,elm;", BYTES("2|\"up\n3|and\n\n4|down\"\n"));
 }
 
 Test(undoubled, inner_quotes_are_read_without_an_option)

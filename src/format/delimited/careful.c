@@ -1,6 +1,7 @@
 /* One record at a time, with a reason for whatever is wrong with its form. */
 #include <inttypes.h>
 
+#include "format/delimited/enclosure.h"
 #include "format/delimited/fragments.h"
 #include "format/delimited/parser.h"
 
@@ -84,6 +85,13 @@ static const char *ambiguity_of(const struct dialect *dialect, const struct piec
            "NODOUBLEDEL keeps both)";
 }
 
+static void explain_ambiguity(const struct delimited_parser *parser, size_t field, struct reject *reject)
+{
+    name_field(parser, field, reject);
+    reject->cause = "ambiguous quotes";
+    reject->reason = ambiguity_of(&parser->format->dialect, &parser->splitter.pieces.items[field]);
+}
+
 static bool find_ambiguity(const struct delimited_parser *parser, struct reject *reject)
 {
     for (size_t i = 0; i < parser->assembler.step_count; i++) {
@@ -91,13 +99,33 @@ static bool find_ambiguity(const struct delimited_parser *parser, struct reject 
         const struct piece *piece = &parser->splitter.pieces.items[step->field];
 
         if (splitter_is_ambiguous(&parser->splitter, piece, step->is_raw)) {
-            name_field(parser, step->field, reject);
-            reject->cause = "ambiguous quotes";
-            reject->reason = ambiguity_of(&parser->format->dialect, piece);
+            explain_ambiguity(parser, step->field, reject);
             return true;
         }
     }
     return false;
+}
+
+/* If a value's quotes reach into later lines, stretches the record and the reject over them. */
+static bool find_enclosure(struct delimited_parser *parser, struct slice bytes, struct record *record,
+                           struct reject *reject)
+{
+    const struct dialect *dialect = &parser->format->dialect;
+    const struct step *step = parser->assembler.steps;
+    const struct step *end = step + parser->assembler.step_count;
+    struct record enclosed;
+
+    if (dialect->quoting != QUOTES_UNSEEN)
+        return false;
+    while (step < end && (step->field >= record->piece_count ||
+                          !record_text_opens_quote(dialect, parser->splitter.pieces.items[step->field].text)))
+        step++;
+    if (step == end || enclosure_find(dialect, bytes, true, &enclosed) != ENCLOSURE_FOUND)
+        return false;
+    *record = enclosed;
+    reject->record.bytes = enclosed.bytes;
+    explain_ambiguity(parser, step->field, reject);
+    return true;
 }
 
 enum outcome careful_convert(struct delimited_parser *parser, struct block rest, struct record *record,
@@ -112,6 +140,8 @@ enum outcome careful_convert(struct delimited_parser *parser, struct block rest,
     struct reject reject = {.record = {record->bytes, rest.start}};
     parser->reason.size = 0;
 
+    if (find_enclosure(parser, rest.bytes, record, &reject))
+        return assembler_reject(sink, &reject);
     if (fragments_may_follow(dialect, rest.bytes, record)) {
         if (fragments_gather(splitter, &parser->assembler, rest.bytes, record)) {
             buffer_printf(&parser->reason,

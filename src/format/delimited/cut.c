@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "format/delimited/delimited.h"
+#include "format/delimited/enclosure.h"
 
 #define FIRST_MARGIN 4 /* records */
 #define MARGIN_GROWTH 16
@@ -24,6 +25,7 @@ struct walk {
     } previous_kind;
     struct record previous;
     struct record next;
+    size_t enclosed_end; /* an earlier place may lie inside a value in quotes */
     bool skimmed;
     bool too_long; /* `next` is */
 };
@@ -31,6 +33,20 @@ struct walk {
 static bool is_within_limits(const struct walk *walk, struct cut place)
 {
     return place.size <= walk->most_bytes && place.records <= walk->most_records;
+}
+
+/* Whether an enclosure may reach past the next `size` bytes. */
+static bool has_late_quote(const struct walk *walk, size_t size)
+{
+    struct slice bytes = {walk->bytes.data + walk->passed.size, size};
+
+    return enclosure_is_possible(&walk->format->dialect,
+                                 slice_after(bytes, size > ENCLOSURE_LIMIT ? size - ENCLOSURE_LIMIT : 0));
+}
+
+static void enclose_up_to(struct walk *walk, size_t end)
+{
+    walk->enclosed_end = end > walk->enclosed_end ? end : walk->enclosed_end;
 }
 
 static void skim(struct walk *walk, uint64_t margin)
@@ -41,8 +57,13 @@ static void skim(struct walk *walk, uint64_t margin)
 
     if (!dialect->can_count || stop_short >= limit || walk->passed.records + margin >= walk->most_records)
         return;
-    /* A record past the size limit must not be skimmed over. */
     uint64_t size = limit - stop_short;
+    if (has_late_quote(walk, size)) {
+        if (size <= ENCLOSURE_LIMIT)
+            return;
+        size -= ENCLOSURE_LIMIT;
+    }
+    /* A record past the size limit must not be skimmed over. */
     if (size > walk->format->settings.record_limit)
         size = walk->format->settings.record_limit;
     struct scan_count count =
@@ -50,6 +71,8 @@ static void skim(struct walk *walk, uint64_t margin)
                                 walk->most_records - margin - walk->passed.records);
     if (count.size == 0)
         return;
+    if (has_late_quote(walk, count.size))
+        enclose_up_to(walk, walk->passed.size + count.size + ENCLOSURE_LIMIT);
     walk->passed.size += count.size;
     walk->passed.records += count.records;
     walk->passed.lines += count.lines;
@@ -73,9 +96,24 @@ static bool may_cut_before_next(const struct walk *walk)
 
 static void take_gap(struct walk *walk)
 {
-    if (walk->gap.size > 0 && (walk->found.size == 0 || is_within_limits(walk, walk->gap)))
+    bool is_open =
+        walk->gap.size >= walk->enclosed_end || (walk->at_end && walk->gap.size == walk->bytes.size);
+
+    if (walk->gap.size > 0 && is_open && (walk->found.size == 0 || is_within_limits(walk, walk->gap)))
         walk->found = walk->gap;
     walk->gap = (struct cut){0};
+}
+
+static void note_enclosure(struct walk *walk, struct slice rest)
+{
+    const struct dialect *dialect = &walk->format->dialect;
+    struct record record;
+
+    if (!enclosure_is_possible(dialect, walk->next.bytes))
+        return;
+    enum enclosure enclosure = enclosure_find(dialect, rest, walk->at_end, &record);
+    if (enclosure != ENCLOSURE_NONE)
+        enclose_up_to(walk, enclosure == ENCLOSURE_FOUND ? walk->passed.size + record.bytes.size : SIZE_MAX);
 }
 
 /* Passes one record. Returns false if there is none that is known to be whole. */
@@ -92,6 +130,7 @@ static bool step(struct walk *walk)
         take_gap(walk);
     if (!whole || walk->too_long)
         return false;
+    note_enclosure(walk, rest);
     walk->passed.size += next->bytes.size;
     walk->passed.records++;
     walk->passed.lines += next->lines;

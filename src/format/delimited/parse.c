@@ -80,7 +80,7 @@ static uint8_t *put_marked(struct delimited_parser *parser, const struct step *s
     struct field field = {text, .literal = literal};
 
     if (dialect->quoting == QUOTES_UNSEEN && may_open_quote(dialect, text) &&
-        record_text_is_enclosed(dialect, text))
+        record_text_opens_quote(dialect, text))
         return NULL;
     if (rules->wide && rules->quoted && text.size > 0 && scan_is_at(rules, text.data, rules->quote))
         field = unquoted(field.text, dialect->quote.size);
