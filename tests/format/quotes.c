@@ -57,6 +57,12 @@ Test(quotes, are_syntax_when_every_text_value_has_them)
     expect_rows(SAMPLE("a int, b int", "\"1\",\"2\"\n"), "1,2;");
 }
 
+Test(quotes, that_a_writer_needed_are_syntax_beside_bare_numbers)
+{
+    expect_rows(SAMPLE(WORDS, "1,\"\"\n2,3\n"), "1,;2,3;");
+    expect_rows(SAMPLE(WORDS, "1,\"say \"\"hi\"\"\"\n2,3\n"), "1,say \"hi\";2,3;");
+}
+
 Test(quotes, are_syntax_when_the_fields_only_fit_that_way)
 {
     expect_rows(SAMPLE(PAIR, "1,ash\n2,\"yew\"\n3,\"a,b\"\n"), TWO "3,a,b;");

@@ -23,7 +23,7 @@ struct evidence {
 
 /* What one field has held. */
 enum {
-    SEEN_QUOTED = 1,
+    SEEN_PLAIN_QUOTED = 1, /* not empty, and without doubled quotes */
     SEEN_NUMBER = 2,
     SEEN_WORD = 4,
 };
@@ -66,7 +66,8 @@ static void weigh_value(struct inquiry *inquiry, size_t field, const struct colu
         if ((is_text || is_raw) && evidence->enclosed_line == 0)
             evidence->enclosed_line = line;
     } else if (piece->quoted) {
-        inquiry->seen[field] |= SEEN_QUOTED;
+        if (piece->text.size > 0 && !piece->has_pairs)
+            inquiry->seen[field] |= SEEN_PLAIN_QUOTED;
         evidence->quoted_values++;
         if (is_text && evidence->enclosed_line == 0)
             evidence->enclosed_line = line;
@@ -109,9 +110,11 @@ static struct evidence gather(struct head *head, const struct trial *trial, enum
     /* The head may end in a long quoted value. */
     for (size_t i = 0; i < record.piece_count && i < inquiry.splitter.pieces.capacity; i++)
         inquiry.evidence.opened += inquiry.splitter.pieces.items[i].quoted;
+    /* A bare number may be a code among words, unless only values that a writer had to quote are beside it.
+     */
     for (size_t i = 0; i < dialect.piece_count; i++)
         inquiry.evidence.has_bare_text |=
-            inquiry.seen[i] & SEEN_WORD || inquiry.seen[i] == (SEEN_QUOTED | SEEN_NUMBER);
+            inquiry.seen[i] & SEEN_WORD || inquiry.seen[i] == (SEEN_PLAIN_QUOTED | SEEN_NUMBER);
     splitter_close(&inquiry.splitter);
     free(inquiry.seen);
     return inquiry.evidence;
