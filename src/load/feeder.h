@@ -18,7 +18,8 @@ struct feeder {
     bool has_fed;
 };
 
-void *feeder_run(void *feeder);
+/* `argument` is a struct feeder. */
+void *feeder_run(void *argument);
 
 /* Cuts one input, whose last records stay in the batch. The caller is one of the input's holders. */
 bool feeder_read_input(struct feeder *feeder, struct load_input *input, struct error *error);

@@ -27,8 +27,8 @@ struct load_input {
     struct format *format;
     struct digest head;
     bool empty;   /* of records */
-    uint64_t end; /* of the decoded bytes, or LEDGER_UNKNOWN until they have all been seen */
     bool sized;   /* `end` was known from the start */
+    uint64_t end; /* of the decoded bytes, or LEDGER_UNKNOWN until they have all been seen */
     struct error_file *error_file;
     uint64_t sample_bytes; /* unless 0, reading stops after about this many */
     json_t *first_value;   /* of the column that partitions the table (load/residence.h), or NULL */
@@ -38,8 +38,8 @@ struct load_input {
     bool admitted;
     struct digest key;
     struct digest registered_by;
-    uint64_t registered_end; /* 0 unless its size was known when it was registered */
     bool trusted;            /* it is the very file that was registered, so its ranges need no hashing */
+    uint64_t registered_end; /* of the file that was registered, if this may be another; or 0 */
     char *loaded_as;         /* the other path that it was registered under */
     struct ranges resumed;   /* committed before this pass */
 
