@@ -104,7 +104,7 @@ static void append_operand(struct buffer *sql, const struct column *column, enum
         query_append(sql,
                      figure == FIGURE_LOW_SUM
                          ? "CASE WHEN ABS(CAST($N AS float)) < 1e200 THEN $N END"
-                         : "CASE WHEN ABS(CAST($N AS float)) >= 1e200 THEN $N / 1e100 END",
+                         : "CASE WHEN ABS(CAST($N AS float)) >= 1e200 THEN CAST($N AS float) / 1e100 END",
                      name, name);
     else if (is_sum && is_decimal(column) && column->precision > AGGREGATE_LOW_DIGITS)
         append_decimal_part(sql, column, figure);

@@ -140,12 +140,18 @@ Test(check, connection_only_needs_no_input_and_never_loads)
 
     expect_status(run, 0);
     expect_said(run, "may load");
-    expect_said(run, "TABLOCK");
     expect_status(scene_run("check", table, "absent.dat", "--connection-only"), 0);
     expect_status(scene_run("check", "dbo.no_such_table", "--connection-only"), 2);
     expect_status(scene_run("check", table), 2);
     expect_status(scene_run("load", table, scene_rows("a.dat", 1, 3), "--connection-only"), 2);
     expect_text(scene_sql("SELECT COUNT(*) FROM %s", table), "0\n");
+}
+
+Test(check, a_table_that_cannot_load_in_parallel_is_warned_of)
+{
+    const char *table = scene_table("id int primary key, name varchar(40)");
+
+    expect_said(scene_run("check", table, "--connection-only", "--tablock=on"), "one connection at a time");
 }
 
 #define as_reader(...) scene_run(__VA_ARGS__, "-U", "reader", "-P", "Reader-pass-1")

@@ -265,6 +265,30 @@ Test(verify_loads, a_load_fails_if_its_verification_does)
     expect_status(scene_run("load", table, "a.dat", "--verify", "--where=id > 0"), 0);
 }
 
+Test(verify_loads, partitions_are_read_over_several_connections)
+{
+    SCENE_NEEDS_TEST_SERVER("counts logins");
+    const char *table = scene_name();
+
+    scene_sql("CREATE PARTITION FUNCTION [by id] (int) AS RANGE RIGHT FOR VALUES (100, 200, 5000)");
+    scene_sql("CREATE PARTITION SCHEME ids AS PARTITION [by id] ALL TO ([PRIMARY])");
+    scene_sql("CREATE TABLE %s (%s) ON ids (id)", table, SCENE_PAIR);
+    expect_status(scene_run("load", table, scene_rows("a.dat", 1, 6000)), 0);
+    scene_sql("EXEC sp_test_reset");
+    scene_sql(
+        "EXEC sp_test_fault @point = 'statement', @action = 'stall', @match = '$PARTITION', @times = 2");
+    expect_status(scene_run("verify", table, "a.dat", "--where=id > 0"), 0);
+    cr_expect_geq(scene_number("SELECT COUNT(*) FROM sys.test_logins"), 2);
+
+    scene_sql("UPDATE %s SET name = '' WHERE id IN (99, 6000)", table);
+    expect_reported(scene_run("verify", table, "a.dat", "--key=id"), "rows_differing", 2);
+
+    scene_rows("b.dat", 100, 200);
+    struct run reload = scene_run("load", table, "b.dat", "--truncate-partitions=2", "--verify");
+    expect_status(reload, 3);
+    expect_at(reload, "verify/rows_in_table", "100");
+}
+
 Test(verify_loads, what_freebcp_does_in_silence_is_caught)
 {
     SCENE_NEEDS_TEST_SERVER("FreeTDS cannot load into every server");
