@@ -178,6 +178,8 @@ bool setup_plan(struct load *load, struct error *error)
         return false;
     plan_announce(&load->plan, load->task, &load->table);
     throttle_set(&load->throttle, load->plan.connections, load->settings->max_rate);
+    load->may_contend = load->plan.connections > 1 && load->purpose != PURPOSE_CHECK &&
+                        (load->table.structure.index_count > 0 || !(load->plan.hints & BULK_TABLOCK));
     return upsert_prepare(load, error) && truncation_prepare(load, error);
 }
 

@@ -108,6 +108,7 @@ struct load {
     struct session workers[SETTINGS_MOST_CONNECTIONS]; /* each for its worker */
     struct queue queue;
     struct throttle throttle;
+    atomic_bool may_contend; /* its connections could block one another */
 
     struct cancel stop;  /* start nothing new */
     struct cancel abort; /* wait no longer for the server */

@@ -70,10 +70,12 @@ unsigned throttle_leave(struct throttle *throttle, unsigned turn, bool conflicte
     return reduced;
 }
 
-unsigned throttle_reduce(struct throttle *throttle)
+unsigned throttle_observe(struct throttle *throttle, unsigned blocked)
 {
     pthread_mutex_lock(&throttle->lock);
-    unsigned reduced = throttle->active <= throttle->allowed ? halve(throttle) : 0;
+    bool is_blocked = 2 * blocked > throttle->allowed && throttle->active <= throttle->allowed;
+    unsigned reduced = is_blocked && throttle->seen_blocked ? halve(throttle) : 0;
+    throttle->seen_blocked = is_blocked && reduced == 0;
     pthread_mutex_unlock(&throttle->lock);
     return reduced;
 }

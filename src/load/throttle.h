@@ -16,6 +16,7 @@ struct throttle {
     unsigned fewest; /* that `allowed` has been */
     unsigned active;
     unsigned reductions;
+    bool seen_blocked;
     unsigned calm;     /* transactions since the last conflict or change */
     uint64_t rate;     /* bytes a second, or 0 */
     double paid_until; /* when the bytes let through so far are due */
@@ -34,8 +35,9 @@ unsigned throttle_enter(struct throttle *throttle);
  * Returns the new number if it fell, or 0. */
 unsigned throttle_leave(struct throttle *throttle, unsigned turn, bool conflicted);
 
-/* The same for transactions that are found blocking one another. Does nothing until the last one holds. */
-unsigned throttle_reduce(struct throttle *throttle);
+/* Takes a count of the transactions that are blocked by others of the load. If that is most of them twice in
+ * a row, and the last reduction holds, does as for a conflict. */
+unsigned throttle_observe(struct throttle *throttle, unsigned blocked);
 
 /* Waits until these bytes keep the load within its rate. */
 void throttle_pace(struct throttle *throttle, size_t bytes, const struct cancel *cancel);

@@ -8,6 +8,7 @@
 #include "target/partitions.h"
 #include "target/query.h"
 #include "value/order.h"
+#include "value/row.h"
 
 static const char *option_of(const struct load *load)
 {
@@ -98,12 +99,26 @@ bool truncation_prepare(struct load *load, struct error *error)
     return true;
 }
 
+static bool check_holds_partitioning(const struct load *load, const struct load_input *input,
+                                     struct error *error)
+{
+    const struct format_summary *summary = format_summary(input->format);
+    size_t column = load->table.structure.partitioning.column;
+
+    return !load->truncation.partitions || input->empty ||
+           row_holds(summary->sent, summary->sent_count, column) ||
+           error_set(error, ERROR_USAGE, "%s gives no value for %s, by which the table is partitioned",
+                     input->input->name, load->table.columns.items[column].name);
+}
+
 /* An empty file is a whole export. An empty pipe is what a writer that failed leaves. */
 static bool check_inputs(const struct load *load, struct error *error)
 {
     for (size_t i = 0; i < load->input_list.count; i++) {
         const struct load_input *input = &load->inputs[i];
 
+        if (!check_holds_partitioning(load, input, error))
+            return false;
         if (input->empty && input->input->kind == INPUT_PIPE &&
             load->settings->expected_rows == SETTINGS_UNSET)
             return error_set(error, ERROR_FAILED,

@@ -54,14 +54,30 @@ static struct stall longest_stall(const struct load *load)
     return stall;
 }
 
-static void ease_if_own(struct load *load, int blocker)
+/* A short load is not worth another connection. */
+static bool could_block_itself(const struct load *load)
 {
-    for (size_t i = 0; blocker > 0 && i < COUNT_OF(load->workers); i++) {
-        unsigned left = load->workers[i].id == blocker ? throttle_reduce(&load->throttle) : 0;
+    return load->may_contend && clock_seconds() - load->started >= STALL_SECONDS;
+}
 
-        if (left > 0)
-            task_note(load->task, "The connections block one another: going on with %u", left);
+/* The server shows other sessions only to a login with VIEW SERVER STATE. */
+static bool look_for_blocking(struct load *load, struct connection *connection, struct error *error)
+{
+    struct buffer ids = {0};
+    unsigned blocked;
+
+    buffer_append_text(&ids, "0");
+    for (size_t i = 0; i < COUNT_OF(load->workers); i++) {
+        if (load->workers[i].id > 0)
+            buffer_printf(&ids, ", %d", load->workers[i].id);
     }
+
+    bool asked = activity_count_blocked(connection, buffer_text(&ids), &blocked, error);
+    unsigned left = throttle_observe(&load->throttle, blocked);
+    if (left > 0)
+        task_note(load->task, "The connections block one another: going on with %u", left);
+    buffer_free(&ids);
+    return asked;
 }
 
 static void *inquire(void *argument)
@@ -69,22 +85,27 @@ static void *inquire(void *argument)
     struct watch *watch = argument;
     struct connection_options options = watch->load->server.options;
     struct connection *connection = NULL;
+    bool is_blind = false;
     struct error ignored;
 
     options.cancel = &watch->ended;
     do {
         struct stall stall = longest_stall(watch->load);
         struct buffer explanation = {0};
-        int blocker = 0;
+        bool looks = !is_blind && could_block_itself(watch->load);
 
-        if (stall.seconds > 0 && !stall.retrying && !connection)
+        if ((stall.seconds > 0 || looks) && !stall.retrying && !connection)
             connection = connection_open(&options, &ignored);
-        if (connection && (stall.seconds == 0 || !activity_explain_wait(connection, stall.session_id,
-                                                                        &explanation, &blocker, &ignored))) {
+        if (connection && looks && !look_for_blocking(watch->load, connection, &ignored)) {
+            is_blind = ignored.kind == ERROR_SERVER;
+            looks = false;
+        }
+        if (connection &&
+            (stall.seconds > 0 ? !activity_explain_wait(connection, stall.session_id, &explanation, &ignored)
+                               : !looks)) {
             connection_close(connection);
             connection = NULL;
         }
-        ease_if_own(watch->load, blocker);
         pthread_mutex_lock(&watch->lock);
         watch->explanation.size = 0;
         text_append_printable(&watch->explanation, buffer_slice(&explanation), SIZE_MAX);
@@ -105,10 +126,10 @@ static void describe_wait(struct watch *watch, struct buffer *out)
         buffer_append_text(out, "trying the server again");
         return;
     }
+    if (!watch->inquirer.started && (stall.seconds > 0 || could_block_itself(watch->load)))
+        thread_start(&watch->inquirer, inquire, watch, &ignored);
     if (stall.seconds == 0)
         return;
-    if (!watch->inquirer.started)
-        thread_start(&watch->inquirer, inquire, watch, &ignored);
     buffer_printf(out, "waiting for the server (%s)", spell_seconds(stall.seconds).text);
     pthread_mutex_lock(&watch->lock);
     if (watch->explanation.size > 0)

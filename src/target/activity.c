@@ -29,7 +29,7 @@ bool activity_roll_back(struct connection *connection, struct error *error)
     return query_run(connection, NULL, error, "IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION");
 }
 
-bool activity_explain_wait(struct connection *connection, int session_id, struct buffer *out, int *blocker,
+bool activity_explain_wait(struct connection *connection, int session_id, struct buffer *out,
                            struct error *error)
 {
     enum {
@@ -47,8 +47,7 @@ bool activity_explain_wait(struct connection *connection, int session_id, struct
                            (int64_t)session_id);
     const char *wait_type = answer_text(&answer, 0, WAIT_TYPE);
 
-    *blocker = (int)answer_integer(&answer, 0, BLOCKER);
-    if (*blocker > 0)
+    if (answer_integer(&answer, 0, BLOCKER) > 0)
         buffer_printf(out, "blocked by session %s (%s on %s, %s)", answer_text(&answer, 0, BLOCKER),
                       answer_text(&answer, 0, BLOCKER_LOGIN), answer_text(&answer, 0, BLOCKER_HOST),
                       answer_text(&answer, 0, BLOCKER_PROGRAM));
@@ -56,6 +55,20 @@ bool activity_explain_wait(struct connection *connection, int session_id, struct
         buffer_printf(out, "throttled by its log rate (%s)", wait_type);
     else if (*wait_type)
         buffer_printf(out, "its wait is %s", wait_type);
+    answer_free(&answer);
+    return asked;
+}
+
+bool activity_count_blocked(struct connection *connection, const char *session_ids, unsigned *count,
+                            struct error *error)
+{
+    struct answer answer = {0};
+    bool asked = query_run(connection, &answer, error,
+                           "SELECT COUNT(*) FROM sys.dm_exec_requests WHERE wait_type LIKE 'LCK%'"
+                           " AND session_id IN ($Q) AND blocking_session_id IN ($Q)",
+                           session_ids, session_ids);
+
+    *count = (unsigned)answer_integer(&answer, 0, 0);
     answer_free(&answer);
     return asked;
 }

@@ -14,9 +14,13 @@ bool activity_commit(struct connection *connection, struct error *error);
 bool activity_roll_back(struct connection *connection, struct error *error);
 
 /* Appends why another session waits, such as "blocked by session 57 (anna on HOST, SSMS)", if the server
- * shows it to this login. `blocker` is the blocking session, or 0. */
-bool activity_explain_wait(struct connection *connection, int session_id, struct buffer *out, int *blocker,
+ * shows it to this login. */
+bool activity_explain_wait(struct connection *connection, int session_id, struct buffer *out,
                            struct error *error);
+
+/* Counts the sessions that wait for a lock of another among them. `session_ids` has commas between them. */
+bool activity_count_blocked(struct connection *connection, const char *session_ids, unsigned *count,
+                            struct error *error);
 
 /* The bytes a second that a Managed Instance may log; 0 on other servers, and where the login may not see it.
  */

@@ -1,6 +1,7 @@
 #include "support/scene.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/digest.h"
@@ -187,6 +188,12 @@ void scene_expect_text(const char *actual, const char *expected, const char *fil
 {
     cr_expect(strcmp(actual, expected) == 0, "%s:%d: got\n%.2000s\nnot\n%.2000s", file, line, actual,
               expected);
+}
+
+void scene_pipe_from(const char *name, const char *command)
+{
+    cr_assert(files_exist(name) || mkfifo(files_path(name), S_IRUSR | S_IWUSR) == 0);
+    process_start((const char *const[]){"sh", "-c", scene_text("exec > %s; %s", name, command), NULL}, -1);
 }
 
 void scene_expect_ids(const char *table, unsigned last)

@@ -49,6 +49,9 @@ const char *scene_table(const char *columns);
 #define SCENE_PAIR "id int not null, name varchar(40) null"
 const char *scene_rows(const char *name, unsigned first, unsigned last);
 
+/* Makes the named pipe, if need be, and starts a shell command that writes into it. */
+void scene_pipe_from(const char *name, const char *command);
+
 /* Asserts that the ids in a table are those from 1 to `last`, once each. */
 void scene_expect_ids(const char *table, unsigned last);
 
