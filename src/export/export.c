@@ -59,7 +59,8 @@ static bool start_writer(struct export *export, const struct columns *delivered,
     if (declared->count != delivered->count)
         return error_set(error, ERROR_FAILED, "%s was altered just now; run the command again",
                          export->table.label);
-    export->writer = writer_new(&export->format, declared, delivered, error);
+    export->writer = writer_new(&export->format, declared, delivered,
+                                export->server.options.transport == TRANSPORT_DIRECT, error);
     return export->writer;
 }
 

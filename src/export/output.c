@@ -12,6 +12,7 @@
 #include "base/memory.h"
 
 #define FOR_ALL (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
+#define STEP_SIZE ((off_t)(2 * MIB))
 #define READER_PAUSE 0.05
 #define KEPT_NAME_SIZE 200 /* leaves room in a file's name for what marks it as partial */
 
@@ -23,6 +24,8 @@ struct output {
     char *partial; /* NULL for a stream, and once the file has its name */
     ZSTD_CCtx *compressor;
     struct buffer compressed;
+    off_t size;
+    off_t released; /* bytes that need not stay in the page cache */
 };
 
 /* A named pipe cannot be opened until it has a reader. */
@@ -101,8 +104,21 @@ struct output *output_open(const char *name, const struct cancel *cancel, struct
     return output;
 }
 
-static bool write_bytes(const struct output *output, struct slice bytes, struct error *error)
+/* Sends each step to the disk while the next is written, and then gives its pages back. A large export would
+ * otherwise push everything else out of memory, and leave all its waiting to the end. Both calls are only
+ * advice: the final sync tells of any failure. */
+static void release_pages(struct output *output)
 {
+    for (; output->partial && output->size - output->released >= 2 * STEP_SIZE;
+         output->released += STEP_SIZE) {
+        sync_file_range(output->descriptor, output->released + STEP_SIZE, STEP_SIZE, SYNC_FILE_RANGE_WRITE);
+        posix_fadvise(output->descriptor, 0, output->released + STEP_SIZE, POSIX_FADV_DONTNEED);
+    }
+}
+
+static bool write_bytes(struct output *output, struct slice bytes, struct error *error)
+{
+    output->size += (off_t)bytes.size;
     while (bytes.size > 0) {
         ssize_t written = write(output->descriptor, bytes.data, bytes.size);
 
@@ -114,6 +130,7 @@ static bool write_bytes(const struct output *output, struct slice bytes, struct 
             return false;
         bytes = slice_after(bytes, written < 0 ? 0 : (size_t)written);
     }
+    release_pages(output);
     return true;
 }
 

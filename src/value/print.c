@@ -44,11 +44,27 @@ static uint8_t *print_character(ucs4_t character, uint8_t *out)
     return size > 0 ? out + size : NULL;
 }
 
+/* Narrows whole vectors from the front of the text while they are ASCII, and returns how many bytes that
+ * took. */
+static size_t print_wide_ascii(struct slice text, uint8_t **out)
+{
+    size_t at = 0;
+
+    for (; at + VECTOR_SIZE <= text.size; at += VECTOR_SIZE, *out += VECTOR_SIZE / UTF16_UNIT_SIZE) {
+        vector_pairs units = (vector_pairs)vector_load(text.data + at);
+
+        if (vector_bits((vector)(units >= FIRST_BEYOND_ASCII)))
+            break;
+        vector_store_low_bytes(*out, units);
+    }
+    return at;
+}
+
 static uint8_t *print_wide(struct slice text, uint8_t *out)
 {
     if (text.size % UTF16_UNIT_SIZE != 0)
         return NULL;
-    for (size_t at = 0; out && at < text.size; at += UTF16_UNIT_SIZE) {
+    for (size_t at = print_wide_ascii(text, &out); out && at < text.size; at += UTF16_UNIT_SIZE) {
         uint16_t units[2] = {(uint16_t)bytes_load(text.data + at, UTF16_UNIT_SIZE)};
         ucs4_t character = units[0];
 
@@ -109,7 +125,7 @@ static const struct {
     [SQL_MONEY] = {print_money, 0x3C, 0},
     [SQL_REAL] = {print_floating, 0x3B, 0},
     [SQL_FLOAT] = {print_floating, 0x3E, 0},
-    [SQL_DATE] = {print_moment, 0x28, 0},
+    [SQL_DATE] = {print_date, 0x28, 0},
     [SQL_TIME] = {print_moment, 0x29, 1},
     [SQL_DATETIME2] = {print_moment, 0x2A, 1},
     [SQL_DATETIMEOFFSET] = {print_moment, 0x2B, 1},
@@ -150,6 +166,11 @@ static bool has_possible_size(const struct column *column, size_t size)
     if (column->type == SQL_DECIMAL || column->type == SQL_NUMERIC)
         return size > 1 && size <= WIRE_DECIMAL_SIZE;
     return size == wire_layout_of(column).size;
+}
+
+scalar_printer *print_scalar_for(const struct column *column)
+{
+    return types[column->type].print;
 }
 
 bool value_print(const struct column *column, struct slice value, struct buffer *out)

@@ -15,7 +15,7 @@ static uint8_t *print_pair_after(uint8_t mark, uint64_t number, uint8_t *out)
 }
 
 /* Years are counted from March, so that a leap day comes last; five months then always have 153 days. */
-static uint8_t *print_date(int64_t days, uint8_t *out)
+static uint8_t *print_days(int64_t days, uint8_t *out)
 {
     if (days < 0 || days > DAY_9999_12_31)
         return NULL;
@@ -47,7 +47,7 @@ static uint8_t *print_time(uint64_t units, unsigned scale, uint8_t *out)
 
 static uint8_t *print_date_and_time(int64_t days, uint64_t units, unsigned scale, uint8_t *out)
 {
-    out = print_date(days, out);
+    out = print_days(days, out);
     if (!out)
         return NULL;
     *out = ' ';
@@ -89,13 +89,17 @@ static uint8_t *print_scaled_moment(const struct column *column, const uint8_t *
                              (int16_t)bytes_load(value + time_size + WIRE_DATE_SIZE, WIRE_OFFSET_SIZE), out);
 }
 
+uint8_t *print_date(const struct column *column, struct slice value, uint8_t *out)
+{
+    (void)column;
+    return print_days((int64_t)(bytes_load(value.data, 2) | (uint64_t)value.data[2] << 16), out);
+}
+
 uint8_t *print_moment(const struct column *column, struct slice value, uint8_t *out)
 {
     const uint8_t *at = value.data;
 
     switch (column->type) {
-    case SQL_DATE:
-        return print_date((int64_t)bytes_load(at, WIRE_DATE_SIZE), out);
     case SQL_SMALLDATETIME:
         return print_date_and_time(DAY_1900_01_01 + (int64_t)bytes_load(at, 2),
                                    bytes_load(at + 2, 2) * SECONDS_PER_MINUTE, 0, out);

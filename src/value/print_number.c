@@ -37,12 +37,40 @@ static uint8_t *print_magnitude(uint128 magnitude, size_t fewest, uint8_t *out)
     return print_digits((uint64_t)(magnitude % power), DIGITS_IN_64_BITS, out);
 }
 
-static uint8_t *print_scaled(bool negative, uint128 magnitude, unsigned scale, uint8_t *out)
+/* The eight digits of a number below 10^8, the first in the lowest byte. Each step halves every lane, by a
+ * multiplication that is exact in the lane's range. */
+FAST_PATH uint64_t spread_digits(uint32_t number)
+{
+    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007F0000007F);
+    uint64_t pairs = hundreds | (fours - hundreds * 100) << 16;
+    uint64_t tens = (pairs * 103 >> 10) & UINT64_C(0x000F000F000F000F);
+
+    return tens | (pairs - tens * 10) << 8;
+}
+
+/* Lengths come at random, so this has no branch on them. */
+FAST_PATH uint8_t *print_short(uint32_t magnitude, unsigned scale, uint8_t *out)
+{
+    uint64_t digits = spread_digits(magnitude);
+    unsigned point = (unsigned)DIGITS_PER_WORD - scale;
+    unsigned zeros = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 8 * (point - 1)) / 8;
+
+    digits |= EACH_BYTE('0');
+    bytes_store(out, digits >> 8 * zeros, sizeof digits);
+    out += point - zeros;
+    if (scale == 0)
+        return out;
+    *out = '.';
+    bytes_store(out + 1, digits >> 8 * point, sizeof digits);
+    return out + 1 + scale;
+}
+
+GENERAL_PATH uint8_t *print_long(uint128 magnitude, unsigned scale, uint8_t *out)
 {
     uint8_t fraction[EXACT_MOST_DIGITS];
 
-    *out = '-';
-    out = print_magnitude(magnitude, scale + 1, out + negative);
+    out = print_magnitude(magnitude, scale + 1, out);
     if (scale == 0)
         return out;
     /* A copy of fixed size is a few instructions. */
@@ -52,7 +80,15 @@ static uint8_t *print_scaled(bool negative, uint128 magnitude, unsigned scale, u
     return out + 1;
 }
 
-static uint8_t *print_signed(int64_t number, unsigned scale, uint8_t *out)
+FAST_PATH uint8_t *print_scaled(bool negative, uint128 magnitude, unsigned scale, uint8_t *out)
+{
+    *out = '-';
+    if (magnitude < WORD_POWER && scale < DIGITS_PER_WORD)
+        return print_short((uint32_t)magnitude, scale, out + negative);
+    return print_long(magnitude, scale, out + negative);
+}
+
+FAST_PATH uint8_t *print_signed(int64_t number, unsigned scale, uint8_t *out)
 {
     return print_scaled(number < 0, number < 0 ? -(uint64_t)number : (uint64_t)number, scale, out);
 }
@@ -90,7 +126,11 @@ uint8_t *print_decimal(const struct column *column, struct slice value, uint8_t 
 
     if (column->scale > EXACT_MOST_DIGITS || value.data[0] > 1)
         return NULL;
-    memcpy(&magnitude, value.data + 1, value.size - 1);
+    if (value.size == WIRE_DECIMAL_SIZE)
+        magnitude = (uint128)bytes_load(value.data + 9, 8) << 64 | bytes_load(value.data + 1, 8);
+    else
+        for (size_t i = value.size; i > 1; i--)
+            magnitude = magnitude << 8 | value.data[i - 1];
     return print_scaled(value.data[0] == 0 && magnitude > 0, magnitude, column->scale, out);
 }
 

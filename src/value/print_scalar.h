@@ -14,7 +14,11 @@ scalar_printer print_integer;
 scalar_printer print_money;
 scalar_printer print_decimal;
 scalar_printer print_floating;
+scalar_printer print_date;
 scalar_printer print_moment;
+
+/* The column's printer, for a caller that prints many values of the right size. NULL for strings. */
+scalar_printer *print_scalar_for(const struct column *column);
 
 /* Writes exactly `count` digits, with zeros in front. */
 static inline uint8_t *print_digits(uint64_t number, size_t count, uint8_t *out)

@@ -6,6 +6,7 @@
 #include "format/bcp/native.h"
 #include "format/head.h"
 #include "value/print.h"
+#include "value/print_scalar.h"
 #include "value/utf8.h"
 
 #define SHOWN_VALUE_SIZE 60
@@ -24,6 +25,8 @@ struct output_field {
     const struct file_field *field;
     struct column source;
     enum way way;
+    scalar_printer *print; /* set if its text can go straight before the terminator */
+    bool copies_ascii;     /* the same for text that is plain */
     const struct code_page *page;
     struct column native;
     struct converter converter;
@@ -81,6 +84,15 @@ static void forbid(struct output_field *output, const struct symbol *symbol)
         output->forbidden[output->forbidden[0] != NULL] = symbol;
 }
 
+static void choose_shortcut(struct output_field *output, bool cells_are_padded)
+{
+    if (output->way != WAY_PRINT || !field_is_terminated(output->field) ||
+        output->field->terminator.size > sizeof(uint64_t))
+        return;
+    output->print = output->forbidden[0] ? NULL : print_scalar_for(&output->source);
+    output->copies_ascii = cells_are_padded && field_type_for(output->source.type) == SQL_VARCHAR;
+}
+
 /* Where the row terminator begins with the field terminator, the rest of it alone ends a line. */
 static void find_line_end(struct writer *writer)
 {
@@ -93,7 +105,8 @@ static void find_line_end(struct writer *writer)
     writer->line_end = symbol_of(line_end, true);
 }
 
-static bool prepare_fields(struct writer *writer, const struct columns *delivered, struct error *error)
+static bool prepare_fields(struct writer *writer, const struct columns *delivered, bool cells_are_padded,
+                           struct error *error)
 {
     const struct file_layout *layout = &writer->layout;
     bool is_delimited = layout->count > 1 && !format_options_are_binary(writer->settings.options);
@@ -115,6 +128,7 @@ static bool prepare_fields(struct writer *writer, const struct columns *delivere
             forbid(output, is_delimited ? &layout->fields[0].terminator : &output->field->terminator);
         if (is_delimited)
             forbid(output, &writer->line_end);
+        choose_shortcut(output, cells_are_padded);
     }
     return true;
 }
@@ -133,7 +147,7 @@ static bool prepare(struct writer *writer, const struct format_options *options,
 }
 
 struct writer *writer_new(const struct format_options *options, const struct columns *declared,
-                          const struct columns *delivered, struct error *error)
+                          const struct columns *delivered, bool cells_are_padded, struct error *error)
 {
     struct writer *writer = memory_zeroed(1, sizeof *writer);
     const struct encoding *encoding = &writer->settings.encoding;
@@ -144,7 +158,7 @@ struct writer *writer_new(const struct format_options *options, const struct col
             iconv_t encoder = iconv_open(encoding->name, "UTF-8");
             writer->encoder = memory_check((intptr_t)encoder == -1 ? NULL : encoder);
         }
-        if (prepare_fields(writer, delivered, error))
+        if (prepare_fields(writer, delivered, cells_are_padded, error))
             return writer;
     }
     writer_free(writer);
@@ -301,8 +315,8 @@ static const char *pad(const struct writer *writer, const struct file_field *fie
     return NULL;
 }
 
-static const char *append_field(struct writer *writer, const struct output_field *output, struct cell cell,
-                                struct buffer *out)
+GENERAL_PATH const char *append_field(struct writer *writer, const struct output_field *output,
+                                      struct cell cell, struct buffer *out)
 {
     const struct file_field *field = output->field;
     const char *fault = NULL;
@@ -329,6 +343,42 @@ static const char *append_field(struct writer *writer, const struct output_field
     return fault;
 }
 
+/* Copies text that is ASCII and has nothing that could be a terminator or be taken for a part of one, and
+ * returns its end. */
+FAST_PATH uint8_t *copy_plain(const struct output_field *output, struct slice text, uint8_t *out)
+{
+    uint8_t first = output->forbidden[0]->bytes[0];
+    uint8_t second = output->forbidden[output->forbidden[1] != NULL]->bytes[0];
+
+    for (size_t at = 0; at < text.size; at += VECTOR_SIZE) {
+        vector bytes = vector_load(text.data + at);
+        unsigned others = vector_bits(bytes | (vector)(bytes == first) | (vector)(bytes == second));
+
+        vector_store(out + at, bytes);
+        if (at + vector_first(others | UINT64_C(1) << VECTOR_SIZE) <
+            (text.size < at + VECTOR_SIZE ? text.size : at + VECTOR_SIZE))
+            return NULL;
+    }
+    return text.size > 0 && text.data[text.size - 1] >= ' ' ? out + text.size : NULL;
+}
+
+/* The usual values of character data. Returns false, having appended nothing, for any other. */
+FAST_PATH bool append_usual(const struct output_field *output, struct slice value, struct buffer *out)
+{
+    const struct symbol *terminator = &output->field->terminator;
+    uint8_t *end = NULL;
+
+    if (output->print)
+        end = output->print(&output->source, value, buffer_reserve(out, PRINT_MOST_BYTES));
+    else if (output->copies_ascii)
+        end = copy_plain(output, value, buffer_reserve(out, value.size));
+    if (!end)
+        return false;
+    memcpy(end, terminator->bytes, sizeof(uint64_t));
+    out->size = (size_t)(end - out->data) + terminator->size;
+    return true;
+}
+
 /* A reader drops the first byte order mark, so a value that begins like one gets another in front. */
 static void protect_beginning(const struct writer *writer, size_t start, struct buffer *out)
 {
@@ -345,16 +395,20 @@ static void protect_beginning(const struct writer *writer, size_t start, struct 
 
 bool writer_append(struct writer *writer, const struct cell *cells, struct buffer *out, struct error *error)
 {
+    static const struct cell nothing = {.null = true};
     size_t start = out->size;
 
     for (size_t i = 0; i < writer->layout.count; i++) {
         const struct output_field *output = &writer->fields[i];
         size_t column = output->field->column;
-        struct cell cell = column == NO_COLUMN ? (struct cell){.null = true} : cells[column];
-        const char *fault = append_field(writer, output, cell, out);
+        const struct cell *cell = column == NO_COLUMN ? &nothing : &cells[column];
 
+        if (!cell->null && append_usual(output, cell->bytes, out))
+            continue;
+
+        const char *fault = append_field(writer, output, *cell, out);
         if (fault)
-            return refuse(output, cell, fault, error);
+            return refuse(output, *cell, fault, error);
     }
     if (!writer->has_begun)
         protect_beginning(writer, start, out);

@@ -9,9 +9,10 @@
 struct writer;
 
 /* `declared` are the columns that shape the file, and `delivered` the same ones as the cells will hold them.
- * The options outlive the writer; the columns need not. Fails with ERROR_USAGE. */
+ * With `cells_are_padded`, SLICE_PADDING readable bytes follow each value. The options outlive the writer;
+ * the columns need not. Fails with ERROR_USAGE. */
 struct writer *writer_new(const struct format_options *options, const struct columns *declared,
-                          const struct columns *delivered, struct error *error);
+                          const struct columns *delivered, bool cells_are_padded, struct error *error);
 void writer_free(struct writer *writer);
 
 /* After a failure, whose message starts with the column, `out` holds part of a record. */
