@@ -57,8 +57,9 @@ unsigned connection_packet_size(const struct connection *connection);
 double connection_network_seconds(const struct connection *connection);
 
 /* Called for each row of each result. Cells are in the form of value/wire.h, and last until it returns.
- * freetds gives all text as char, varchar or text in UTF-8, and cannot give sql_variant.
- * Returning false, with `error` filled, ends the query and breaks the connection. */
+ * From direct, SLICE_PADDING readable bytes follow each. freetds gives all text as char, varchar or text in
+ * UTF-8, and cannot give sql_variant. Returning false, with `error` filled, ends the query and breaks the
+ * connection. */
 typedef bool row_reader(void *context, const struct columns *columns, const struct cell *cells,
                         struct error *error);
 

@@ -121,6 +121,15 @@ Test(bcp_in, a_table_of_one_column_takes_whole_lines)
     expect_text(rows_of(table), "NULL\n\na\tb\nlast\n");
 }
 
+Test(bcp_in, one_terminator_may_end_both_fields_and_rows)
+{
+    const char *table = scene_table(SCENE_PAIR);
+
+    files_write_text("a.dat", "1,ash,2,,");
+    expect_status(scene_run(table, "in", "a.dat", "-t,", "-r,"), 0);
+    expect_text(rows_of(table), "1|ash\n2|NULL\n");
+}
+
 Test(bcp_in, first_and_last_row_part_even_lines_that_could_be_one_record)
 {
     const char *table = scene_table("id varchar(9), name varchar(9)");

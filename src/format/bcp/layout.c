@@ -20,6 +20,10 @@ void layout_free(struct file_layout *layout)
 
 bool layout_is_delimited(const struct format_options *options, const struct columns *columns)
 {
+    const char *line_end = options->row_terminator ? options->row_terminator : "\\n";
+
+    if (options->field_terminator && strcmp(options->field_terminator, line_end) == 0)
+        return false;
     return !format_options_are_binary(options) && !format_options_keep_code_pages(options) &&
            (columns->count > 1 || options->columns || options->quote);
 }

@@ -34,7 +34,8 @@ void layout_free(struct file_layout *layout);
 /* Adds a field that goes to no column. */
 struct file_field *layout_add_field(struct file_layout *layout);
 
-/* Whether such data is plain delimited text, in one encoding and with something to delimit. */
+/* Whether such data is plain delimited text, in one encoding, with two different terminators and something to
+ * delimit. */
 bool layout_is_delimited(const struct format_options *options, const struct columns *columns);
 
 /* The type of the field that holds a column's values unchanged. */
