@@ -9,6 +9,9 @@
 #define JSON_AS_TEXT "varchar(max) COLLATE Latin1_General_100_BIN2_UTF8"
 static const uint8_t json_text_collation[COLLATION_SIZE] = {0x09, 0x04, 0x00, 0x26, 0x00};
 
+/* Declared as xml, the bytes would need a byte order mark to be sure of their encoding. */
+#define XML_AS_TEXT "nvarchar(max)"
+
 static const uint8_t closing_done[13] = {TOKEN_DONE};
 
 struct bulk_target {
@@ -69,6 +72,8 @@ static bool add_column(struct bulk_target *target, const struct column *column, 
     if (column->type == SQL_JSON && actual->type != SQL_JSON) {
         buffer_append_text(&target->statement, JSON_AS_TEXT);
         memcpy(form.collation, json_text_collation, COLLATION_SIZE);
+    } else if (column->type == SQL_XML) {
+        buffer_append_text(&target->statement, XML_AS_TEXT);
     } else {
         column_append_declaration(&target->statement, column);
     }

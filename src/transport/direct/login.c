@@ -11,7 +11,6 @@
 #define VERSION_8 0x08000000
 #define CLIENT_VERSION 0x06000000
 #define LONGEST_NAME 128 /* in UTF-16 code units */
-#define LONGEST_SERVER 255
 #define PASSWORD_MASK 0xA5
 #define MESSAGE_ROOM (8 * KIB) /* enough that the password is never left behind by a reallocation */
 
@@ -61,7 +60,6 @@ struct login_string {
     enum place place;
     const char *text;
     const char *description;
-    size_t longest;
 };
 
 static void point_at(struct buffer *message, enum place place, size_t offset, size_t length)
@@ -75,10 +73,10 @@ static bool put_string(struct buffer *message, const struct login_string *string
     size_t start = message->size;
 
     /* No code unit takes more than three bytes of UTF-8. */
-    if (text.size > 3 * string->longest || !text_append_utf16(message, text) ||
-        message->size - start > 2 * string->longest)
-        return error_set(error, ERROR_USAGE, "the %s must be UTF-8 of at most %zu characters",
-                         string->description, string->longest);
+    if (text.size > (size_t)3 * LONGEST_NAME || !text_append_utf16(message, text) ||
+        message->size - start > (size_t)2 * LONGEST_NAME)
+        return error_set(error, ERROR_USAGE, "the %s must be UTF-8 of at most %d characters",
+                         string->description, LONGEST_NAME);
     point_at(message, string->place, start, (message->size - start) / 2);
     if (string->place == AT_PASSWORD)
         for (uint8_t *byte = message->data + start; byte < message->data + message->size; byte++)
@@ -92,14 +90,14 @@ static bool put_strings(struct buffer *message, const struct connection_options 
     char client_host[HOST_NAME_MAX + 1] = "";
     char server[sizeof address->host + sizeof address->instance];
     const struct login_string strings[] = {
-        {AT_CLIENT_HOST, client_host, "name of this machine", LONGEST_NAME},
-        {AT_USER, options->user, "user name", LONGEST_NAME},
-        {AT_PASSWORD, options->password, "password", LONGEST_NAME},
-        {AT_APPLICATION, TRANSPORT_APPLICATION, "application name", LONGEST_NAME},
-        {AT_SERVER, server, "server name", LONGEST_SERVER},
-        {AT_LIBRARY, TRANSPORT_APPLICATION, "library name", LONGEST_NAME},
-        {AT_LANGUAGE, NULL, "language", LONGEST_NAME},
-        {AT_DATABASE, options->database, "database name", LONGEST_NAME},
+        {AT_CLIENT_HOST, client_host, "name of this machine"},
+        {AT_USER, options->user, "user name"},
+        {AT_PASSWORD, options->password, "password"},
+        {AT_APPLICATION, TRANSPORT_APPLICATION, "application name"},
+        {AT_SERVER, server, "server name"},
+        {AT_LIBRARY, TRANSPORT_APPLICATION, "library name"},
+        {AT_LANGUAGE, NULL, "language"},
+        {AT_DATABASE, options->database, "database name"},
     };
 
     gethostname(client_host, sizeof client_host - 1);
