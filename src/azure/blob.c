@@ -111,8 +111,9 @@ static bool judge(struct blob_call *call, struct error *error)
     const char *code = http_header(&call->exchange, "x-ms-error-code");
     enum right right = right_of(call);
     bool may_pass = backoff_suits(status);
+    bool is_tolerated = status == call->tolerated[0] || status == call->tolerated[1];
 
-    if (status < HTTP_FIRST_FAILURE || status == call->tolerated[0] || status == call->tolerated[1])
+    if (status < HTTP_FIRST_FAILURE || (is_tolerated && strcmp(code, "ContainerNotFound") != 0))
         return true;
     if (status == HTTP_UNAUTHORIZED && right == RIGHT_TOKEN && !call->has_renewed_token) {
         azure_distrust_token(call->azure, AUDIENCE_STORAGE);

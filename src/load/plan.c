@@ -171,12 +171,14 @@ static enum solitude solitude_of(const struct plan *plan, const struct settings 
 static void choose_manner(struct plan *plan, const struct settings *settings, const struct table *table)
 {
     const struct structure *structure = &table->structure;
+    bool is_demanded = settings->connections && !settings->connections_are_offered;
 
     plan->solitude = solitude_of(plan, settings, table);
     plan->connections = structure->storage == STORAGE_UNKNOWN ? CAUTIOUS_CONNECTIONS : DEFAULT_CONNECTIONS;
-    if (settings->connections)
+    if (is_demanded || (settings->connections &&
+                        (structure->storage != STORAGE_UNKNOWN || settings->connections < plan->connections)))
         plan->connections = settings->connections;
-    if (plan_must_go_alone(plan) || (plan->solitude != SOLITUDE_NONE && !settings->connections))
+    if (plan_must_go_alone(plan) || (plan->solitude != SOLITUDE_NONE && !is_demanded))
         plan->connections = 1;
     plan->limits_locks = plan->solitude == SOLITUDE_NONE && could_escalate(plan, structure) &&
                          (plan->connections > 1 || settings->max_rate > 0);

@@ -38,6 +38,7 @@ struct settings {
     unsigned shard_count; /* 0 without --shard */
 
     enum setting_switch tablock;
+    bool connections_are_offered; /* by a job: the plan may take fewer */
     bool no_check_constraints;
     bool fire_triggers;
     bool single_transaction;

@@ -1,5 +1,6 @@
 #include "load/setup.h"
 
+#include "azure/url.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "load/shard.h"
@@ -136,6 +137,9 @@ bool setup_read_command(struct load *load, struct error *error)
         return error_set(error, ERROR_USAGE, "--upsert and --max-rate need batches: give -b");
     if (settings->truncate_partitions && format_options_are_bcp(&settings->format))
         return error_set(error, ERROR_USAGE, "--truncate-partitions cannot be used with bcp's data files");
+    if (settings->format.lob_folder && url_is_web(settings->format.lob_folder))
+        return error_set(error, ERROR_USAGE,
+                         "--lob-dir takes a folder, not a URL: copy or mount the side files");
     return table_name_parse(settings->table, &load->name, error) &&
            format_options_check(&settings->format, error) && (skips_inputs || find_inputs(load, error)) &&
            server_prepare(&load->server, load->task, &load->name, &load->stop, &load->abort, error) &&

@@ -56,3 +56,32 @@ Test(data_factory, outputs_that_are_still_too_long_keep_the_tables_that_failed)
     cr_expect_str_eq(json_text_at(json_array_get(tables, 0), "status"), "failed");
     json_decref(outputs);
 }
+
+static size_t expect_known_properties(const json_t *activities)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < json_array_size(activities); i++) {
+        const json_t *settings = json_object_get(json_array_get(activities, i), "typeProperties");
+        json_t *properties = json_object_get(settings, "extendedProperties");
+
+        for (void *at = json_object_iter(properties); at; at = json_object_iter_next(properties, at)) {
+            const char *key = json_object_iter_key(at);
+
+            cr_expect(strcmp(key, "table") == 0 || strcmp(key, "inputs") == 0 || choices_find_option(key),
+                      "%s", key);
+        }
+        count += (properties != NULL) + expect_known_properties(json_object_get(settings, "activities"));
+    }
+    return count;
+}
+
+Test(data_factory, the_example_pipeline_uses_only_keys_that_exist)
+{
+    json_t *pipeline =
+        json_load_file(SOURCE_FOLDER "/tools/azure/pipeline.json", JSON_REJECT_DUPLICATES, NULL);
+
+    cr_expect_eq(
+        expect_known_properties(json_object_get(json_object_get(pipeline, "properties"), "activities")), 2);
+    json_decref(pipeline);
+}

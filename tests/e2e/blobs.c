@@ -166,6 +166,8 @@ Test(blobs, a_wrong_url_is_explained_without_its_secret)
         {"the same input as", url, cloud_signed("data/")},
         {"a Blob URL reads", cloud_signed("")},
         {"cannot read the messages", url, scene_text("--messages=%s", cloud_signed("data/a.msg"))},
+        {"404 ContainerNotFound", url, scene_text("-e%s", cloud_signed("missing/bad"))},
+        {"--lob-dir takes a folder", url, scene_text("--lob-dir=%s", cloud_signed("data/"))},
         {"name a blob, not a folder", url, scene_text("--report=%s", cloud_signed("data/"))},
         {"would be overwritten", url, scene_text("--report=%s", url)},
         {"--batch-size takes", url, scene_text("-b%s", url)},

@@ -151,6 +151,46 @@ Test(jobs, tables_that_run_together_share_the_connections_by_size)
     cr_expect_eq(planned_connections(run, 1), 3);
 }
 
+Test(jobs, a_table_that_lets_in_one_connection_at_a_time_takes_only_one_of_its_part)
+{
+    struct run run =
+        run_job(scene_text("{'connections': 8, 'tablock': 'on', 'tables': [{'table': '%s', 'inputs': '%s'},"
+                           "{'table': '%s', 'inputs': 'a.dat'}]}",
+                           scene_table(KEYED), scene_rows("a.dat", 1, 5), scene_table(SCENE_PAIR)));
+
+    expect_status(run, 0);
+    cr_expect_eq(planned_connections(run, 0), 1);
+    cr_expect_eq(planned_connections(run, 1), 4);
+}
+
+Test(jobs, a_table_may_be_listed_twice_unless_that_would_truncate_its_own_rows)
+{
+    const char *table = scene_table(SCENE_PAIR);
+    const char *tables =
+        scene_text("'tables': [{'table': '%s', 'inputs': '%s'}, {'table': '%s', 'inputs': '%s'}]", table,
+                   scene_rows("a.dat", 1, 5), table, scene_rows("b.dat", 6, 9));
+
+    expect_status(run_job(scene_text("{%s}", tables)), 0);
+    expect_said(run_job(scene_text("{'truncate': true, %s}", tables)), "is listed twice");
+    scene_expect_ids(table, 9);
+}
+
+Test(jobs, verification_fails_only_the_table_that_differs)
+{
+    const char *altered = scene_table(SCENE_PAIR);
+    const char *job = scene_text(
+        "{'verify': true, 'tables': [{'table': '%s', 'inputs': '%s'}, {'table': '%s', 'inputs': 'a.dat'}]}",
+        altered, scene_rows("a.dat", 1, 5), scene_table(SCENE_PAIR));
+
+    expect_status(run_job(job), 0);
+    scene_sql("UPDATE %s SET name = 'altered' WHERE id = 3", altered);
+
+    struct run run = run_job(job);
+    expect_status(run, 1);
+    expect_text(json_text_at(table_in(run, 0), "status"), "failed");
+    expect_text(json_text_at(table_in(run, 1), "status"), "done");
+}
+
 Test(jobs, rejects_of_several_tables_go_to_one_folder_and_give_status_3)
 {
     files_write_text("a.dat", "1|one\nx|bad\n");

@@ -88,7 +88,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
     def give_token(self, resource: str, is_allowed: bool, end_key: str) -> None:
         if not is_allowed:
-            return self.answer(401, '{"error_description": "AADSTS7000215: Invalid secret.\\r\\nTrace ID: 1"}')
+            return self.answer(401, '{"error_description": "AADSTS7000215: Invalid secret.\\r\\nTrace: 1"}')
         token = Path("storage-token" if "//storage." in resource else "sql-token").read_text()
         life = int(Path("token-seconds").read_text()) if Path("token-seconds").exists() else 3600
         end = f'"{int(time.time()) + life}"' if end_key == "expires_on" else str(life)

@@ -27,7 +27,7 @@ VERSION = "2019-12-12"
 def make_token() -> str:
     """Azurite looks at a token's claims, and not at its signature."""
     now = int(time.time())
-    claims = {"aud": "https://storage.azure.com/", "iss": "https://sts.windows.net/tenant/"}
+    claims: dict[str, object] = {"aud": "https://storage.azure.com/", "iss": "https://sts.windows.net/tenant/"}
     parts = [{"alg": "RS256", "typ": "JWT"}, {**claims, "iat": now - 60, "nbf": now - 60, "exp": now + 3600}]
     encoded = [base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=") for part in parts]
     return ".".join([*encoded, "SecretOfTheStorageToken"])
@@ -69,7 +69,8 @@ def fill(account: str, token: str) -> None:
         if path.is_file():
             opener.open(urllib.request.Request(url, path.read_bytes(), headers, method="PUT")).close()
         elif path.parent.name == "blobs":
-            opener.open(urllib.request.Request(f"{url}?restype=container", b"", headers, method="PUT")).close()
+            url += "?restype=container"
+            opener.open(urllib.request.Request(url, b"", headers, method="PUT")).close()
 
 
 if __name__ == "__main__":

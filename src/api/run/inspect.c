@@ -72,11 +72,6 @@ static void find_parents(struct run *run, struct step *step, const struct answer
         step->parents = memory_room_for_next(step->parents, step->parent_count, sizeof *step->parents);
         step->parents[step->parent_count++] = i;
     }
-    if (!step->settings.no_check_constraints && references_include(references, step->object_id))
-        task_note(run->task,
-                  "%s refers to itself, and a row that arrives before the one it refers to is rejected "
-                  "(no-check-constraints lets it in)",
-                  step->settings.table);
 }
 
 /* A parent that has no place in the order yet, or SIZE_MAX. */
@@ -123,11 +118,16 @@ static bool check_order(const struct run *run, struct error *error)
     return sound;
 }
 
-static bool check_shards(const struct run *run, const struct step *step, struct error *error)
+static bool check_parents(const struct run *run, const struct step *step, struct error *error)
 {
     for (size_t i = 0; i < step->parent_count; i++) {
         const struct step *parent = &run->steps[step->parents[i]];
 
+        if (parent->object_id == step->object_id && step->settings.truncate)
+            return error_set(error, ERROR_USAGE,
+                             "%s is listed twice, and \"truncate\" would wipe out what was loaded first; "
+                             "list it once, with all its inputs",
+                             step->settings.table);
         if (parent->settings.shard_count > 1 && parent->object_id != step->object_id)
             return error_set(
                 error, ERROR_USAGE,
@@ -155,7 +155,7 @@ bool run_inspect(struct run *run, struct error *error)
     session_close(&inspection.session);
     for (size_t i = 0; sound && i < run->step_count; i++) {
         find_parents(run, &run->steps[i], &inspection.references[i]);
-        sound = check_shards(run, &run->steps[i], error);
+        sound = check_parents(run, &run->steps[i], error);
     }
     for (size_t i = 0; i < run->step_count; i++)
         answer_free(&inspection.references[i]);

@@ -1,6 +1,6 @@
 /* The largest table that is ready goes first, with a part of the connections that matches its part of the
- * bytes, and the same part of the memory. A load keeps what it starts with, so a table waits rather than
- * start with less than half of its due. */
+ * bytes, and the same part of the memory and the rate. A load keeps what it starts with, so a table waits
+ * rather than start with less than half of its due. */
 #include <math.h>
 
 #include "api/run/run.h"
@@ -122,16 +122,30 @@ static struct step *choose(struct run *run, unsigned *due)
     return next;
 }
 
+/* 0 is no limit. */
+static uint64_t limit_to_part(uint64_t own, uint64_t whole, unsigned connections, const struct run *run)
+{
+    uint64_t part = (whole + run->connections - 1) / run->connections * connections;
+
+    return whole == 0 || (own > 0 && own < part) ? own : part;
+}
+
+static void give_part(const struct run *run, struct settings *settings, unsigned connections)
+{
+    const struct settings *job = run->task->settings;
+
+    settings->connections_are_offered = settings->connections == job->connections;
+    settings->connections = connections;
+    settings->memory = limit_to_part(settings->memory, job->memory, connections, run);
+    settings->max_rate = limit_to_part(settings->max_rate, job->max_rate, connections, run);
+}
+
 static void start_step(struct run *run, struct step *step, unsigned connections)
 {
-    uint64_t memory = run->task->settings->memory / run->connections * connections;
     struct error error;
 
-    /* Alone and not told otherwise, a table leaves the number to its plan, as with the load command. */
-    if (run->step_count > 1) {
-        step->settings.connections = connections;
-        step->settings.memory = memory < step->settings.memory ? memory : step->settings.memory;
-    }
+    if (run->step_count > 1)
+        give_part(run, &step->settings, connections);
     step->task.observer = (struct parbcp_observer){pass_message, pass_progress, step};
     step->state = STEP_RUNNING;
     if (thread_start(&step->thread, load_step, step, &error))
