@@ -2,7 +2,6 @@
 
 #include <unistr.h>
 
-#include "base/sql.h"
 #include "target/query.h"
 #include "value/character.h"
 #include "value/print.h"
@@ -61,6 +60,8 @@ static bool comes_as_unicode(const struct readback *readback, const struct colum
            (column->type == SQL_VARIANT || !character_is_wide(column));
 }
 
+/* Padding would only be taken off again, and Babelfish frames a char wrongly that a bulk insert left
+ * unpadded. */
 static void append_selected(struct buffer *sql, const struct readback *readback, const struct column *column)
 {
     bool is_short = column->type != SQL_VARIANT && column->max_bytes != COLUMN_UNLIMITED &&
@@ -69,7 +70,8 @@ static void append_selected(struct buffer *sql, const struct readback *readback,
     if (column->type == SQL_CLR)
         query_append(sql, "CAST($N AS varbinary(max))", column->name);
     else if (!comes_as_unicode(readback, column))
-        sql_append_name(sql, column->name);
+        query_append(sql, column->type == SQL_CHAR || column->type == SQL_NCHAR ? "RTRIM($N)" : "$N",
+                     column->name);
     else if (is_short)
         query_append(sql, "CAST($N AS nvarchar($I))", column->name, (int64_t)column->max_bytes);
     else
