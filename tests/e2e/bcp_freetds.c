@@ -73,8 +73,8 @@ Test(bcp_freetds, each_reads_the_others_character_and_native_files)
         const char *mode = native ? "-n" : "-c";
 
         expect_status(scene_run(table, "in", "rows.dat"), 0);
-        /* FreeTDS writes text in its client's character set, but loads it untranslated. */
-        expect_status(scene_run(table, "out", "ours.dat", mode, "-C", "RAW"), 0);
+        /* FreeTDS writes text in its client's character set, but loads native text untranslated. */
+        expect_status(scene_run(table, "out", "ours.dat", mode, "-C", native ? "RAW" : "65001"), 0);
         freetds_copies(table, DB_OUT, "theirs.dat", types, COUNT_OF(types), native);
         scene_sql("DELETE FROM %s", table);
         freetds_copies(table, DB_IN, "ours.dat", types, COUNT_OF(types), native);

@@ -83,6 +83,12 @@ static bool explain_failure(const struct connection *connection, const struct at
         *error = attempt->refusal;
     else if (heard->server.kind != ERROR_NONE)
         *error = heard->server;
+    else if (connection->options->integrated)
+        return direct_probe(connection, &attempt->settings.address, error) &&
+               error_set(error, ERROR_FAILED,
+                         "the Kerberos login failed (%s); check the ticket with klist, and that -S has the "
+                         "server's full name",
+                         heard->library.message);
     else if (direct_probe(connection, &attempt->settings.address, error))
         return error_set(error, ERROR_CONNECTION, "the login broke off (%s)", heard->library.message) ||
                mention_redirects(error);
