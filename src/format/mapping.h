@@ -50,6 +50,9 @@ struct column_finder {
 
 /* Returns NO_COLUMN if no column has the UTF-8 `name`, or if several nearly do. */
 size_t column_finder_find(struct column_finder *finder, struct slice name);
+
+/* Whether the name begins or ends with a column's, or the other way round, as CUST_NAME does with NAME. */
+bool column_finder_resembles(struct column_finder *finder, struct slice name);
 void column_finder_free(struct column_finder *finder);
 
 #endif

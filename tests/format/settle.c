@@ -77,6 +77,26 @@ Test(header, with_a_foreign_or_repeated_name_is_refused)
         "Jo,Roe;");
 }
 
+Test(header, with_names_that_match_only_in_part_is_refused)
+{
+    expect_error(SAMPLE(WORDS ", city nvarchar(20)", "given,family,City\nJo,Roe,Oslo\n"), ERROR_USAGE,
+                 "no column \"given\"");
+    expect_error(SAMPLE(WORDS, "First Name;LAST_NAME\nJo;Roe\n"), ERROR_USAGE, "no column \"First Name\"");
+    expect_error(SAMPLE(TRIPLE, "cust_name,cust_id,qty\n7,1,5\n"), ERROR_USAGE, "--skip-lines 1");
+    expect_rows(SAMPLE(WORDS, "first1|last1\n"), "first1,last1;");
+    expect_rows(SAMPLE(WORDS, "first a|last a\nfirst b|last b\n"), "first a,last a;first b,last b;");
+}
+
+Test(header, words_above_numbers_in_a_text_column_are_refused)
+{
+    expect_error(SAMPLE(WORDS, "Ort|PLZ|\nUlm|89073|\nHof|95028|\nAue|08280|\n"), ERROR_USAGE,
+                 "--skip-lines 0");
+    expect_rows(SAMPLE(WORDS, "Ort|PLZ\nUlm|89073\nHof|95028\nAue|08280\n", .options.skip_lines = "0"),
+                "Ort,PLZ;Ulm,89073;Hof,95028;Aue,08280;");
+    expect_rows(SAMPLE(WORDS, "a|x\nb|1\nc|2\nd|3\ne|y\n"), "a,x;b,1;c,2;d,3;e,y;");
+    expect_rejects(SAMPLE(PAIR, "x|a\n1|ash\n2|yew\n3|elm\n"), TWO "3,elm;", BYTES("x|a\n"), "1:1:");
+}
+
 Test(header, titles_above_it_are_skipped)
 {
     expect_rows(SAMPLE(PAIR, "Trees, May\n\nid|name\n1|ash\n2|yew\n"), TWO);

@@ -1,5 +1,5 @@
-/* A header is known only by its names, and a title only by the header below it. Any other odd line at the top
- * is a record, to be loaded or rejected. */
+/* A header is known only by its names, and a title only by the header below it. A line that may be a header
+ * with other names is refused. Any other odd line at the top is a record, to be loaded or rejected. */
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -9,7 +9,9 @@
 
 #define MOST_TITLE_LINES 30
 #define SHOWN_NAME_SIZE 80
-#define MOST_FOREIGN_NAMES 64 /* in a header that is still recognised */
+#define MOST_FOREIGN_NAMES 64  /* in a header that is still recognised */
+#define FEWEST_RECORDS_BELOW 3 /* to tell a line of words from those that follow */
+#define MOST_RECORDS_BELOW 30
 
 /* One line, read as names. */
 struct names {
@@ -186,6 +188,78 @@ static void refuse_near_header(struct head *head, struct trial *trial, const str
     buffer_free(&name);
 }
 
+/* Numbered values such as NAME1 are left out. */
+static size_t count_resembling(struct head *head, const struct dialect *dialect, const struct piece *pieces,
+                               size_t count)
+{
+    struct buffer scratch = {0};
+    size_t resembling = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        struct slice name = name_in(head, dialect, &pieces[i], &scratch);
+
+        resembling += column_finder_resembles(&head->finder, name) && !isdigit(name.data[name.size - 1]);
+    }
+    buffer_free(&scratch);
+    return resembling;
+}
+
+/* What the first few records below a line of `count` words are like. */
+struct below {
+    size_t resembling; /* fields of the first that are like the table's names */
+    bool has_numbers;  /* in one field of them all */
+};
+
+static struct below look_below(struct head *head, const struct dialect *dialect, size_t offset, size_t count)
+{
+    struct pieces pieces = {memory_resize(NULL, count, sizeof(struct piece)), count};
+    size_t *numbers = memory_zeroed(count, sizeof *numbers);
+    struct buffer scratch = {0};
+    struct below below = {0};
+    struct record record;
+    size_t records = 0;
+
+    for (; records < MOST_RECORDS_BELOW &&
+           record_read(dialect, slice_after(head->bytes, offset), head->is_all, pieces, &record);
+         offset += record.bytes.size) {
+        if (record.blank || record.piece_count < count)
+            continue;
+        if (records++ == 0)
+            below.resembling = count_resembling(head, dialect, pieces.items, count);
+        for (size_t i = 0; i < count; i++)
+            numbers[i] += begins_like_number(name_in(head, dialect, &pieces.items[i], &scratch));
+    }
+    for (size_t i = 0; i < count; i++)
+        below.has_numbers |= records >= FEWEST_RECORDS_BELOW && numbers[i] == records;
+    buffer_free(&scratch);
+    free(numbers);
+    free(pieces.items);
+    return below;
+}
+
+/* A full line of words with few or none of the table's names. One name is reason for doubt, since the fields
+ * may be in another order. A line with none is a plain reject unless it would make a row. */
+static bool is_foreign_header(struct head *head, const struct trial *trial, const struct names *names,
+                              const struct piece *pieces, struct position at, const struct record *record)
+{
+    size_t end = at.offset + record->bytes.size;
+
+    if (names->has_number || names->first_unknown == SIZE_MAX || names->filled < names->count ||
+        names->count != trial->mapping.field_count)
+        return false;
+    if (names->known > 0)
+        return true;
+    size_t resembling = count_resembling(head, &trial->dialect, pieces, names->count);
+    struct below below = look_below(head, &trial->dialect, end, names->count);
+    if (resembling > 1 && resembling * 2 > names->count && below.resembling * 2 <= resembling)
+        return true;
+
+    struct trial as_row = *trial;
+    as_row.dialect.trailing = record->piece_count > names->count;
+    as_row.dialect.piece_count = record->piece_count;
+    return below.has_numbers && trial_count_rows(head, &as_row, at.offset, end, false) > 0;
+}
+
 static bool next_is_wider(const struct head *head, const struct dialect *dialect, struct position at,
                           struct record record)
 {
@@ -221,7 +295,9 @@ void trial_find_header(struct head *head, struct trial *trial)
                 take_header(head, trial, &names, at, &record);
                 break;
             }
-            if (is_nearly_header(&names) && !below_data) {
+            if (!below_data && !alone &&
+                (is_nearly_header(&names) ||
+                 is_foreign_header(head, trial, &names, pieces.items, at, &record))) {
                 refuse_near_header(head, trial, &names, pieces.items, at.line);
                 break;
             }
