@@ -32,6 +32,7 @@ struct format_request {
     const struct input *input;
     struct slice head; /* the first FORMAT_HEAD_SIZE bytes, or all there are */
     bool head_is_all;
+    bool must_be_whole; /* a last record that may have been cut off is an error, as it always is in a pipe */
 };
 
 struct format_summary {

@@ -229,6 +229,8 @@ bool survey_input(struct load *load, struct load_input *input, struct source *so
         .input = input->input,
         .head = {window.bytes.data, head_is_all ? window.bytes.size : FORMAT_HEAD_SIZE},
         .head_is_all = head_is_all,
+        .must_be_whole =
+            load->settings->expected_rows != SETTINGS_UNSET || load->settings->message_files.count > 0,
     };
     input->format = format_settle(&request, error);
     if (!input->format)

@@ -216,6 +216,21 @@ Test(streams, a_file_with_too_few_rows_is_refused_before_its_first)
     expect_status(whole, 0);
 }
 
+Test(streams, a_file_cut_inside_its_last_row_does_not_pass_with_the_right_count)
+{
+    const char *table = scene_table(SCENE_PAIR);
+
+    files_write_text("a.dat", "1|ash\n2|ye");
+    files_write_text("a.msg", "SQL3105N  The Export utility has finished exporting \"2\" rows.\n");
+    struct run told = scene_run("load", table, "a.dat", "--messages", "a.msg");
+    struct run counted = scene_run("load", table, "a.dat", "--expect-rows", "2");
+
+    expect_status(told, 1);
+    expect_said(told, "a.dat:2: the last record has no line end");
+    expect_status(counted, 1);
+    cr_expect_eq(scene_number("SELECT COUNT(*) FROM %s", table), 0);
+}
+
 Test(streams, a_pipe_that_ends_early_between_rows_does_not_pass_as_complete)
 {
     const char *table = scene_table(SCENE_PAIR);

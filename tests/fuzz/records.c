@@ -149,8 +149,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct slice bytes = padded_copy(data + CHOICES, size - CHOICES);
     /* A short head lets any records follow it without being refused. */
     bool is_all = data[7] == 0 || data[7] >= bytes.size;
-    struct format_request request = {
-        &options, &PICK(tables, data[5]), &input, {bytes.data, is_all ? bytes.size : data[7]}, is_all};
+    struct format_request request = {&options,
+                                     &PICK(tables, data[5]),
+                                     &input,
+                                     {bytes.data, is_all ? bytes.size : data[7]},
+                                     .head_is_all = is_all};
     struct error error;
     struct format *format = format_settle(&request, &error);
 

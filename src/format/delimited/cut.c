@@ -123,7 +123,7 @@ static bool step(struct walk *walk)
     struct slice rest = slice_after(walk->bytes, walk->passed.size);
     struct record *next = &walk->next;
     bool read = record_read(&format->dialect, rest, walk->at_end, (struct pieces){0}, next);
-    bool whole = read && (next->ended || next->blank || format->input->kind != INPUT_PIPE);
+    bool whole = read && (next->ended || next->blank || !format->needs_last_line_end);
 
     walk->too_long = (read ? next->bytes.size : rest.size) > format->settings.record_limit;
     if ((walk->at_end && rest.size == 0) || may_cut_before_next(walk))

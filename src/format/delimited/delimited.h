@@ -14,6 +14,7 @@ struct delimited {
     struct format format;
     const struct columns *table;
     const struct input *input;
+    bool needs_last_line_end;
     struct settings settings;
     struct dialect dialect;
     struct mapping mapping;

@@ -246,6 +246,7 @@ static struct format *delimited_settle(const struct format_request *request, str
 
     format->table = request->table;
     format->input = request->input;
+    format->needs_last_line_end = request->must_be_whole || request->input->kind == INPUT_PIPE;
     if (settings_read(&format->settings, request->options, error) &&
         (settle(format, request, error) || error_prefix(error, "%s: ", request->input->name)))
         return &format->format;
