@@ -33,12 +33,14 @@ struct format_request {
     struct slice head; /* the first FORMAT_HEAD_SIZE bytes, or all there are */
     bool head_is_all;
     bool must_be_whole; /* a last record that may have been cut off is an error, as it always is in a pipe */
+    const char *source_form; /* for an error file, the form of the input that it came from; else NULL */
 };
 
 struct format_summary {
     struct position first_record; /* after any byte order mark, titles and header */
     struct slice header;          /* what an error file must start with to be read in the same way */
     const char *description;      /* what was settled, for people */
+    const char *form;             /* what an error file's few records may not show of it, or NULL */
     const char *signature;        /* equal for the same bytes exactly when they give the same rows */
     const size_t *sent;           /* the table's columns that a row holds, as rising indexes */
     size_t sent_count;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "azure/url.h"
@@ -73,6 +74,20 @@ bool error_file_has_reasons(const struct error_file *file)
     return file->has_reasons;
 }
 
+char *error_file_source_form(const char *path)
+{
+    char *reasons = memory_printf("%s" ERROR_FILE_REASONS_ENDING, path);
+    struct stat status;
+    json_t *first = stat(reasons, &status) == 0 && S_ISREG(status.st_mode)
+                        ? json_load_file(reasons, JSON_DISABLE_EOF_CHECK, NULL)
+                        : NULL;
+    char *form = memory_copy_text(json_text_at(first, "form"));
+
+    json_decref(first);
+    free(reasons);
+    return form;
+}
+
 static bool write_all(int descriptor, struct slice bytes)
 {
     while (descriptor >= 0 && bytes.size > 0) {
@@ -119,6 +134,8 @@ static void describe(const struct error_file *file, const json_t *rejects, struc
         json_t *line = json_pack("{s:o}", "file", json_text(file->input_name));
 
         json_object_update(line, reject);
+        if (file->claimant.form)
+            json_object_set_new(line, "form", json_string(file->claimant.form));
         json_object_set_new(line, "hash", json_string(digest_of(record).hex));
         json_object_set_new(line, "load", json_string(file->claimant.owner.hex));
         buffer_append_text(out, i == 0 ? "" : "\n");

@@ -19,6 +19,9 @@ struct error_file *error_file_new(struct azure *azure, const char *path, const c
                                   struct claimant claimant);
 void error_file_free(struct error_file *file);
 
+/* The form of the input whose error file is at `path`, or "" if it is none. The caller frees it. */
+char *error_file_source_form(const char *path);
+
 /* `rejects` is a list as in load/reject.h, and `records` their bytes, end to end. After a failure the files
  * are as they were before. */
 bool error_file_add(struct error_file *file, const json_t *rejects, struct slice records,

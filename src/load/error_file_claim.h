@@ -11,6 +11,7 @@
 struct claimant {
     struct digest owner;
     struct slice header;
+    const char *form;            /* of the input, or NULL */
     const struct inputs *inputs; /* never taken, since a load's own error file may be among them */
 };
 

@@ -107,11 +107,11 @@ static void prepare_error_file(const struct load *load, struct load_input *input
                                           load->table.quoted, settings->load_id, input->head.hex, size,
                                           load_has_ledger(load) ? "" : input->input->path,
                                           load->purpose == PURPOSE_CHECK ? "check" : NULL, NULL);
-    struct slice header =
-        settings->bcp_error_file ? (struct slice){0} : format_summary(input->format)->header;
+    const struct format_summary *summary = format_summary(input->format);
+    struct slice header = settings->bcp_error_file ? (struct slice){0} : summary->header;
 
     input->error_file = error_file_new(load->task->azure, path, input->input->name,
-                                       (struct claimant){owner, header, &load->input_list});
+                                       (struct claimant){owner, header, summary->form, &load->input_list});
     free(size);
     free(path);
 }
@@ -223,6 +223,7 @@ bool survey_input(struct load *load, struct load_input *input, struct source *so
     }
 
     bool head_is_all = window.bytes.size <= FORMAT_HEAD_SIZE;
+    char *source_form = error_file_source_form(input->input->path);
     struct format_request request = {
         .options = &load->settings->format,
         .table = &load->table.columns,
@@ -231,8 +232,10 @@ bool survey_input(struct load *load, struct load_input *input, struct source *so
         .head_is_all = head_is_all,
         .must_be_whole =
             load->settings->expected_rows != SETTINGS_UNSET || load->settings->message_files.count > 0,
+        .source_form = source_form,
     };
     input->format = format_settle(&request, error);
+    free(source_form);
     if (!input->format)
         return false;
     input->head = digest_of(request.head);

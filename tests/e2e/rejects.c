@@ -290,3 +290,26 @@ Test(rejects, a_duplicate_that_the_server_ignores_is_not_lost_in_silence)
     expect_reported(run, "rows_loaded", 3);
     expect_text(scene_file("a.dat.rejects"), "1|c\n");
 }
+
+Test(rejects, an_error_file_is_read_in_the_form_of_its_input)
+{
+    const char *table = scene_table("first varchar(20), last varchar(20)");
+    static const char *const inputs[] = {
+        "a;b\nc;d\ne;f\ng,h;i;j\n", /* alone, the reject would be split at its comma */
+        "k|l\nm|n|\no|p\n",         /* or have a trailing delimiter */
+        "q|r|\ns|\nt|u|\n",         /* or lack one */
+    };
+
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        const char *name = scene_text("%zu.dat", i);
+
+        files_write_text(name, inputs[i]);
+        expect_status(scene_run("load", table, name), 3);
+        struct run again = scene_run("load", table, scene_text("%s.rejects", name));
+        expect_status(again, 3);
+        expect_reported(again, "rows_loaded", 0);
+    }
+    files_write_text("0.dat.rejects", "g,h;i|j\n");
+    expect_status(scene_run("load", table, "0.dat.rejects", "--load-id", "mended"), 0);
+    cr_expect_eq(scene_number("SELECT COUNT(*) FROM %s WHERE first = 'g,h' AND last = 'i|j'", table), 1);
+}

@@ -16,8 +16,8 @@ static void add(struct error_file *file, uint64_t offset, struct slice record)
 Test(error_file, a_last_record_without_a_line_end_stands_last_in_a_large_file_too)
 {
     struct inputs inputs = {0};
-    struct claimant claimant = {digest_random(), slice_of("id\n"), &inputs};
-    struct error_file *file = error_file_new(files_path("bad"), "a.dat", claimant);
+    struct claimant claimant = {digest_random(), slice_of("id\n"), .inputs = &inputs};
+    struct error_file *file = error_file_new(NULL, files_path("bad"), "a.dat", claimant);
     static uint8_t zeros[33 * MIB];
     struct slice large = {zeros, sizeof zeros};
     struct error error;

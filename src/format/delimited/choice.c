@@ -244,7 +244,9 @@ static struct trial choose_checked(struct head *head, const struct dialect *star
 {
     struct trial trial = delimiter_given ? best_for_delimiter(head, *start) : choose_delimiter(head, start);
 
-    check_fit(head, &trial);
+    /* An error file that was not mended has no record that fits. */
+    if (!head->source)
+        check_fit(head, &trial);
     return trial;
 }
 

@@ -22,6 +22,7 @@ struct delimited {
     struct slice names; /* the part of it that names several columns, without the line end; or nothing */
     char *description;
     char *signature;
+    char *form;
 };
 
 /* Whether a line, without its end, is the header again, as where files were joined. The later file may have

@@ -110,6 +110,7 @@ static struct evidence gather(struct head *head, const struct trial *trial, enum
     /* The head may end in a long quoted value. */
     for (size_t i = 0; i < record.piece_count && i < inquiry.splitter.pieces.capacity; i++)
         inquiry.evidence.opened += inquiry.splitter.pieces.items[i].quoted;
+    inquiry.evidence.has_bare_text = head->source && !head->source->quoted;
     /* A bare number may be a code among words, unless only values that a writer had to quote are beside it.
      */
     for (size_t i = 0; i < dialect.piece_count; i++)
@@ -200,7 +201,8 @@ static void refuse_apostrophes(struct head *head, struct trial *trial)
 void trial_settle_quoting(struct head *head, struct trial *trial)
 {
     struct dialect *dialect = &trial->dialect;
-    bool known_quoted = head->settings->quote.size > 0 || trial->header_has_quotes;
+    bool known_quoted =
+        head->settings->quote.size > 0 || trial->header_has_quotes || (head->source && head->source->quoted);
 
     if (dialect->quoting == QUOTES_DATA || dialect->quoting == QUOTES_UNDOUBLED)
         return;

@@ -111,6 +111,8 @@ static char *describe(struct head *head, const struct trial *trial)
         buffer_append_text(&out, ", the blank after each delimiter stays in text (add it to -t to drop it)");
     if (dialect->piece_count == 1)
         buffer_append_text(&out, ", an empty line is a row");
+    if (head->source)
+        buffer_append_text(&out, ", like the input that these rows were rejected from");
     return buffer_take_text(&out);
 }
 
@@ -159,6 +161,9 @@ static void adopt(struct delimited *format, struct head *head, struct trial *tri
         .sent_count = format->mapping.sent_count,
         .record_size = trial->records > 0 ? trial->bytes / trial->records : head->bytes.size + 1,
     };
+    summary->form = format->form =
+        form_spell(&(struct form){trial->dialect.delimiter, dialect_is_quoted(&trial->dialect),
+                                  trial->dialect.trailing, trial->holds_generated});
     summary->signature = format->signature = sign(format);
 }
 
@@ -175,6 +180,23 @@ static bool take_as_given(struct delimited *format, struct head *head)
     adopt(format, head, &trial);
     trial_free(&trial);
     return true;
+}
+
+/* Keeps the form of an error file's source only if the options leave it the same delimiter. */
+static bool take_source_delimiter(struct delimited *format, struct head *head, bool delimiter_given)
+{
+    struct dialect dialect = format->dialect;
+
+    if (!head->source)
+        return false;
+    dialect.delimiter = head->source->delimiter;
+    if (delimiter_given
+            ? slice_equals(symbol_slice(&dialect.delimiter), symbol_slice(&format->dialect.delimiter))
+            : dialect.delimiter.size % dialect.encoding->unit == 0 && dialect_is_sound(&dialect))
+        format->dialect = dialect;
+    else
+        head->source = NULL;
+    return head->source != NULL;
 }
 
 static bool read_head(struct delimited *format, struct head *head, struct error *error)
@@ -201,6 +223,7 @@ static bool read_head(struct delimited *format, struct head *head, struct error 
     if (is_given)
         return take_as_given(format, head);
     bool delimiter_given = take_separator_line(format, head) || format->settings.delimiter.size > 0;
+    delimiter_given |= take_source_delimiter(format, head, delimiter_given);
     struct trial trial = choose_trial(head, &format->dialect, delimiter_given);
     bool settled = !trial.problem || error_set(error, ERROR_USAGE, "%s", trial.problem);
 
@@ -215,7 +238,10 @@ static bool settle(struct delimited *format, const struct format_request *reques
     struct settings *settings = &format->settings;
     struct head head = {request->table, settings, .bytes = request->head, .is_all = request->head_is_all,
                         .finder.table = request->table};
+    struct form source;
 
+    if (!format_options_are_bcp(request->options) && form_read(&source, request->source_form))
+        head.source = &source;
     if (head.bytes.size == 0)
         head.bytes = slice_of("");
     if (!head_settle_encoding(settings, head.bytes, error))
@@ -237,6 +263,7 @@ static void delimited_free(struct format *base)
     buffer_free(&format->header);
     free(format->description);
     free(format->signature);
+    free(format->form);
     free(format);
 }
 

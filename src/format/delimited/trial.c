@@ -141,9 +141,10 @@ static void fit_dialect_to_mapping(const struct head *head, struct trial *trial)
 
 static void take_shape(const struct head *head, struct trial *trial, const struct shape *shape)
 {
-    bool trailing = prefers_trailing(trial, shape);
+    bool as_source = head->source && !head->settings->options->row_terminator;
+    bool trailing = as_source ? head->source->trailing : prefers_trailing(trial, shape);
 
-    if (trailing && !trial->dialect.trailing && shape->closed * 3 > shape->trailing) {
+    if (trailing && !as_source && !trial->dialect.trailing && shape->closed * 3 > shape->trailing) {
         if (!head->settings->options->row_terminator)
             trial_refuse(trial, "some records end with a delimiter and some do not; give the row terminator, "
                                 "such as -r '|\\n' if the delimiter is part of it and -r '\\n' if not");
@@ -171,7 +172,8 @@ struct trial trial_run(struct head *head, const struct dialect *dialect)
     struct shape shapes[2] = {{.fields = trial.mapping.field_count}, {.fields = head->table->count}};
     survey(head, &trial, shapes);
     trial.holds_generated = in_order && shapes[1].fields > shapes[0].fields &&
-                            holds_generated(head, &trial, &shapes[0], &shapes[1]);
+                            (head->source ? head->source->holds_generated
+                                          : holds_generated(head, &trial, &shapes[0], &shapes[1]));
     if (trial.holds_generated) {
         mapping_free(&trial.mapping);
         trial.mapping = mapping_in_order(head->table, true);

@@ -3,6 +3,7 @@
 #define PARBCP_FORMAT_DELIMITED_TRIAL_H
 
 #include "format/delimited/delimited.h"
+#include "format/delimited/form.h"
 #include "format/delimited/splitter.h"
 
 /* What all trials of one head share. */
@@ -10,6 +11,7 @@ struct head {
     const struct columns *table;
     const struct settings *settings;
     const struct mapping *listed; /* by --columns, or NULL */
+    const struct form *source;    /* of the input whose error file this is, or NULL */
     struct slice bytes;           /* padded */
     bool is_all;
     struct position start; /* after the byte order mark and any lines that are skipped */
