@@ -72,6 +72,24 @@ Test(entra, a_token_file_may_be_utf16_as_for_bcp)
     expect_text(scene_file("requests"), "");
 }
 
+Test(entra, the_bcp_form_takes_a_token_file_and_a_blob)
+{
+    const char *table = prepare(NULL);
+
+    scene_rows("blobs/data/a.dat", 1, 40);
+    expect_loaded(cloud_run(table, "in", cloud_signed("data/a.dat"), "-c", "-t|", "-G", "-Psql-token"),
+                  table);
+}
+
+Test(entra, a_token_login_works_with_strict_encryption)
+{
+    cloud_require_token("--strict");
+
+    struct run run = cloud_run("status", "-G", "--strict");
+    expect_status(run, 0);
+    expect_said(run, "knows of no load");
+}
+
 /* The first token stops working after the login, and then the connection is cut. */
 static void outlive_the_token(const char *option)
 {
