@@ -258,6 +258,7 @@ bool survey_input(struct load *load, struct load_input *input, struct source *so
         prepare_error_file(load, input);
     return plan_check_columns(load->settings, &load->table, &bulk, error) &&
            upsert_check_input(load, input, error) &&
-           (load->purpose == PURPOSE_CHECK || format_options_are_bcp(request.options) ||
+           (load->purpose == PURPOSE_CHECK ||
+            (format_options_are_bcp(request.options) && !truncation_is_wanted(load->settings)) ||
             try_first_rows(load, input, window, error));
 }

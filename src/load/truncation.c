@@ -93,9 +93,9 @@ bool truncation_prepare(struct load *load, struct error *error)
     if (!check_command(load, error) ||
         (load->settings->truncate_partitions && !truncation_restrict_to_partitions(load, error)))
         return false;
-    task_note(load->task, "Plan: %s%s%s is emptied once the inputs' first rows have converted",
+    task_note(load->task, "Plan: %s%s is emptied once the inputs' first rows have converted%s",
               load->truncation.partitions ? "partition " : "the table", partitions_of(load),
-              load->truncation.partitions ? ", whose rows alone are taken," : "");
+              load->truncation.partitions ? "; rows of other partitions are rejected" : "");
     return true;
 }
 

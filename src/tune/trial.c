@@ -65,6 +65,7 @@ bool bench_trial_run(struct bench_trial *trial, const struct load *bench, const 
     struct task task = {
         .settings = &settings,
         .cancel = bench->task->cancel,
+        .azure = bench->task->azure,
         .observer_lock = PTHREAD_MUTEX_INITIALIZER,
         .report = json_object(),
     };

@@ -297,7 +297,9 @@ Test(reloading, a_wrong_command_or_year_truncates_nothing)
     } mistakes[] = {
         {{"load", table, "2022.dat", "--truncate-partitions", "2"}, 1, "nothing was truncated"},
         {{"load", table, "2021.dat", "--truncate-partitions", "2021"}, 2, "$PARTITION.years"},
-        {{"load", table, "2021.dat", "--truncate-partitions=2", "--columns=id,-"}, 2, "no value for day"},
+        {{"load", table, "2021.dat", "--truncate-partitions=2", "--columns=id,-"},
+         2,
+         scene_uses_freetds() ? "leave a column out" : "no value for day"},
         {{"load", plain, "2021.dat", "--truncate-partitions", "1"}, 2, "no partitions"},
         {{"load", table, "2021.dat", "--truncate-partitions=2", "--truncate"}, 2, "not both"},
         {{"load", table, "2021.dat", "--truncate", "--shard=0/2"}, 2, "--load-id"},
