@@ -3,6 +3,7 @@
 
 #include "api/azure_access.h"
 #include "api/choices.h"
+#include "api/ddl.h"
 #include "api/report_file.h"
 #include "api/run/data_factory.h"
 #include "api/run/run.h"
@@ -23,13 +24,15 @@ static const struct command {
 } commands[] = {
     {{"load", "TABLE INPUT...", "Load files, folders, globs or pipes (- is standard input)"},
      verify_load_command},
-    {{"run", "[JOB.json]", "Load many tables; without a file, be a Data Factory activity"}, run_command},
+    {{"run", "[JOB.json]", "Load many tables, or a db2move folder; alone, be a Data Factory activity"},
+     run_command},
     {{"check", "TABLE INPUT...", "Connect, plan and convert every row; change nothing"}, check_command},
     {{"verify", "TABLE INPUT...", "Prove that the table holds what the inputs hold"}, verify_command},
     {{"bench", "TABLE INPUT...", "Find the best settings, with a sample and a scratch copy of the table"},
      bench_command},
     {{"status", "[TABLE]", "Show what the ledger knows, of loads on any machine"}, status_command},
     {{"forget", "TABLE [INPUT...]", "Drop ledger entries; touches no rows"}, forget_command},
+    {{"ddl", "FILE [TABLE]", "Print a CREATE TABLE for an IXF file or a LOAD card"}, ddl_command},
     {{"out", "TABLE FILE", "Write a table's rows to a file, as bcp does"}, out_command},
     {{"queryout", "QUERY FILE", "The same for a query's first result"}, queryout_command},
     {{"format", "TABLE nul", "Write the format file that --format-file names"}, format_command},

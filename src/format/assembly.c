@@ -264,7 +264,7 @@ static const char *hold_place_for_lob(struct assembler *assembler, struct step *
     return cause;
 }
 
-static const char *deal_with_stop(struct assembler *assembler, struct step *step, struct buffer *row)
+const char *assembler_deal_with_stop(struct assembler *assembler, struct step *step, struct buffer *row)
 {
     assembler->reason.size = 0;
     if (assembler->stop == STOP_VALUE)
@@ -300,8 +300,22 @@ static bool send_with_lobs(struct assembler *assembler, struct row_sink *sink, s
     return true;
 }
 
+static const char *append_field(struct assembler *assembler, struct step *step, const void *fields,
+                                struct buffer *row)
+{
+    const struct field *field = (const struct field *)fields + step->field;
+
+    return append_value(assembler, step, field, row) ? NULL : assembler_deal_with_stop(assembler, step, row);
+}
+
 enum outcome assembler_add(struct assembler *assembler, const struct field *fields, struct block record,
                            struct row_sink *sink, struct error *error)
+{
+    return assembler_add_with(assembler, append_field, fields, record, sink, error);
+}
+
+enum outcome assembler_add_with(struct assembler *assembler, value_appender *append, const void *fields,
+                                struct block record, struct row_sink *sink, struct error *error)
 {
     size_t start = sink->rows.size;
     bool has_lobs = false;
@@ -310,9 +324,7 @@ enum outcome assembler_add(struct assembler *assembler, const struct field *fiel
     buffer_append_byte(&sink->rows, WIRE_ROW_TOKEN);
     for (struct step *step = assembler->steps; step < assembler->steps + assembler->step_count; step++) {
         step->lob_place = 0;
-        if (append_value(assembler, step, &fields[step->field], &sink->rows))
-            continue;
-        const char *cause = deal_with_stop(assembler, step, &sink->rows);
+        const char *cause = append(assembler, step, fields, &sink->rows);
         if (cause) {
             sink->rows.size = start;
             return assembler_reject(sink, &(struct reject){record, step->converter.column, step->field + 1,

@@ -82,6 +82,19 @@ enum outcome {
 enum outcome assembler_add(struct assembler *assembler, const struct field *fields, struct block record,
                            struct row_sink *sink, struct error *error);
 
+/* Appends one step's value to `row` and returns NULL. Or it returns the cause of a fault, having set the
+ * assembler's stop_text and reason. */
+typedef const char *value_appender(struct assembler *assembler, struct step *step, const void *fields,
+                                   struct buffer *row);
+
+/* assembler_add, for a format whose fields are not text. */
+enum outcome assembler_add_with(struct assembler *assembler, value_appender *append, const void *fields,
+                                struct block record, struct row_sink *sink, struct error *error);
+
+/* Ends a value_appender after a step declined: explains the fault, or keeps a place for a side file's value.
+ */
+const char *assembler_deal_with_stop(struct assembler *assembler, struct step *step, struct buffer *row);
+
 /* Whether the fields would make a row. Side files are not looked at. */
 bool assembler_accepts(struct assembler *assembler, const struct field *fields);
 

@@ -1,12 +1,21 @@
 #include "format/bcp/layout.h"
+#include "format/db2/ixf.h"
 #include "format/operations.h"
+
+static const struct format_operations *choose_kind(const struct format_request *request)
+{
+    const struct format_options *options = request->options;
+
+    if (options->layout)
+        return &unload_operations;
+    if (format_options_are_bcp(options))
+        return layout_is_delimited(options, request->table) ? &delimited_operations : &fields_operations;
+    return ixf_is_recognised(request->head) ? &ixf_operations : &delimited_operations;
+}
 
 struct format *format_settle(const struct format_request *request, struct error *error)
 {
-    const struct format_operations *operations =
-        format_options_are_bcp(request->options) && !layout_is_delimited(request->options, request->table)
-            ? &fields_operations
-            : &delimited_operations;
+    const struct format_operations *operations = choose_kind(request);
     struct format *format = operations->settle(request, error);
 
     if (format)
@@ -34,6 +43,11 @@ bool format_cut(const struct format *format, struct window window, uint64_t line
                 size_t most_bytes, struct cut *cut, struct error *error)
 {
     return format->operations->cut(format, window, line, most_records, most_bytes, cut, error);
+}
+
+bool format_check_end(const struct format *format, struct slice last, struct error *error)
+{
+    return !format->operations->check_end || format->operations->check_end(format, last, error);
 }
 
 bool format_cut_lines(const struct format *format, struct window window, uint64_t line, uint64_t most_lines,

@@ -34,6 +34,9 @@ struct format_request {
     bool head_is_all;
     bool must_be_whole; /* a last record that may have been cut off is an error, as it always is in a pipe */
     const char *source_form; /* for an error file, the form of the input that it came from; else NULL */
+    const char *table_name;  /* may be NULL */
+    /* Set if the input is stored as it is read: its size is known, and a source can look at its end. */
+    const struct source_options *plain;
 };
 
 struct format_summary {
@@ -70,7 +73,11 @@ struct cut {
 bool format_cut(const struct format *format, struct window window, uint64_t line, uint64_t most_records,
                 size_t most_bytes, struct cut *cut, struct error *error);
 
-/* The same for at most `most_lines` lines, which it parts from the next ones even if they belong together. */
+/* Fails if `last`, the cut that reaches the input's end, shows that the input was cut off. */
+bool format_check_end(const struct format *format, struct slice last, struct error *error);
+
+/* format_cut for at most `most_lines` lines, which it parts from the next ones even if they belong together.
+ */
 bool format_cut_lines(const struct format *format, struct window window, uint64_t line, uint64_t most_lines,
                       struct cut *cut, struct error *error);
 

@@ -42,11 +42,17 @@ static bool is_national(const struct column *column)
 
 struct lob *lob_new(const struct settings *settings, const struct converter *converter)
 {
+    return lob_new_in(settings, &settings->encoding, converter);
+}
+
+struct lob *lob_new_in(const struct settings *settings, const struct encoding *encoding,
+                       const struct converter *converter)
+{
     struct lob *lob = memory_zeroed(1, sizeof *lob);
     bool own_encoding = settings->options->lob_encoding && is_national(converter->column);
 
     *lob = (struct lob){.folder = settings->options->lob_folder, .converter = converter, .descriptor = -1};
-    decoder_open(&lob->decoder, own_encoding ? &settings->lob_encoding : &settings->encoding);
+    decoder_open(&lob->decoder, own_encoding ? &settings->lob_encoding : encoding);
     return lob;
 }
 

@@ -11,6 +11,10 @@ struct lob;
 
 /* Both arguments outlive it, and the settings name a LOB folder. */
 struct lob *lob_new(const struct settings *settings, const struct converter *converter);
+
+/* The same for values in `encoding`, which outlives it too, rather than in the input's. */
+struct lob *lob_new_in(const struct settings *settings, const struct encoding *encoding,
+                       const struct converter *converter);
 void lob_free(struct lob *lob);
 
 /* Reads the value through once. Returns NULL and sets `status` if it can be sent. Otherwise returns the

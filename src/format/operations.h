@@ -13,7 +13,8 @@ struct format_operations {
     /* NULL where `cut` parts any two lines. */
     bool (*cut_lines)(const struct format *format, struct window window, uint64_t line, uint64_t most_lines,
                       struct cut *cut, struct error *error);
-    void (*show)(const struct format *format, struct slice record, struct buffer *out); /* may be NULL */
+    void (*show)(const struct format *format, struct slice record, struct buffer *out);     /* may be NULL */
+    bool (*check_end)(const struct format *format, struct slice last, struct error *error); /* may be NULL */
     struct parser *(*parser_new)(const struct format *format);
     void (*parser_free)(struct parser *parser);
     bool (*convert)(struct parser *parser, struct block block, uint64_t most_rows, struct row_sink *sink,
@@ -32,5 +33,7 @@ struct parser {
 
 extern const struct format_operations delimited_operations;
 extern const struct format_operations fields_operations;
+extern const struct format_operations ixf_operations;
+extern const struct format_operations unload_operations;
 
 #endif

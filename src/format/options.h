@@ -41,6 +41,9 @@ struct format_options {
     const char *null_text;
     const char *columns;
     const char *modified_by;
+    const char *layout; /* the path of a LOAD statement */
+    unsigned record_length;
+    bool rdw;
     bool no_quote;
     bool round;
     uint64_t record_limit;

@@ -238,11 +238,24 @@ static bool check_lob_folder(const struct settings *settings, struct error *erro
            error_set(error, ERROR_USAGE, "--lob-dir: %s is not a folder", folder);
 }
 
+static bool check_layout(const struct format_options *options, struct error *error)
+{
+    if (!options->layout)
+        return (!options->rdw && options->record_length == 0) ||
+               error_set(error, ERROR_USAGE,
+                         "--rdw and --record-length need --layout, the unload's LOAD statement");
+    if (options->rdw && options->record_length > 0)
+        return error_set(error, ERROR_USAGE,
+                         "with --rdw each record has its own length; drop --record-length");
+    return !format_options_are_bcp(options) ||
+           error_set(error, ERROR_USAGE, "--layout cannot go with one of bcp's data formats");
+}
+
 bool format_options_check(const struct format_options *options, struct error *error)
 {
     struct settings settings;
     bool valid = settings_read(&settings, options, error) && value_options_check(&settings.values, error) &&
-                 check_lob_folder(&settings, error);
+                 check_lob_folder(&settings, error) && check_layout(options, error);
 
     settings_free(&settings);
     return valid;

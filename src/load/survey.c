@@ -224,6 +224,8 @@ bool survey_input(struct load *load, struct load_input *input, struct source *so
 
     bool head_is_all = window.bytes.size <= FORMAT_HEAD_SIZE;
     char *source_form = error_file_source_form(input->input->path);
+    struct source_options as_stored = load->source_options;
+    as_stored.as_stored = true;
     struct format_request request = {
         .options = &load->settings->format,
         .table = &load->table.columns,
@@ -233,6 +235,8 @@ bool survey_input(struct load *load, struct load_input *input, struct source *so
         .must_be_whole =
             load->settings->expected_rows != SETTINGS_UNSET || load->settings->message_files.count > 0,
         .source_form = source_form,
+        .table_name = load->table.label,
+        .plain = source_is_plain(source) ? &as_stored : NULL,
     };
     input->format = format_settle(&request, error);
     free(source_form);

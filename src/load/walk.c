@@ -19,6 +19,7 @@ struct source *walk_open_source(const struct load *load, const struct input *inp
 
     options.as_stored =
         format_options_are_binary(&load->settings->format) && !is_named_compressed(input->name);
+    options.doubts_magic = load->settings->format.layout != NULL;
     return source_open(input, &options, error);
 }
 
@@ -114,7 +115,11 @@ bool walk_take(struct walk *walk, struct walk_limits limits, struct piece *piece
             return blame_change_first(walk, error);
         if (cut.size > 0) {
             struct block block = {{window.bytes.data, cut.size}, {window.offset, walk->line}};
+            struct window all = source_window(walk->source);
 
+            if (all.at_end && cut.size == all.bytes.size &&
+                !format_check_end(walk->input->format, block.bytes, error))
+                return blame_change_first(walk, error);
             *piece = (struct piece){walk->input, block, source_take(walk->source, cut.size), cut.records};
             *records = cut.records;
             walk->line += cut.lines;

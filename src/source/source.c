@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "source/packing.h"
+#include "source/trial.h"
 
 struct source {
     const struct input *input;
@@ -51,6 +51,11 @@ static bool recognise(struct source *source, struct error *error)
 
     const struct packing *packing = source->options.as_stored ? NULL : packing_of(head->bytes);
 
+    while (packing && source->options.doubts_magic && !head->at_end && head->bytes.size < TRIAL_HEAD_SIZE)
+        if (!supply(source, error))
+            return false;
+    if (packing && source->options.doubts_magic && !trial_confirms(packing, head->bytes))
+        packing = NULL;
     source->recognised = !packing;
     if (!packing)
         return true;

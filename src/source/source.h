@@ -29,7 +29,8 @@ struct source_options {
     const struct cancel *cancel;
     struct source_threads threads;
     uint64_t read_ahead; /* bytes of a blob that may be on their way, beyond the next block */
-    bool as_stored; /* for binary formats, whose first bytes may look like a compressed file's by chance */
+    bool as_stored;    /* for binary formats, whose first bytes may look like a compressed file's by chance */
+    bool doubts_magic; /* the same, but what really decompresses is decompressed */
 };
 
 struct source;

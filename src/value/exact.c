@@ -90,6 +90,14 @@ struct encoded exact_write(const struct converter *converter, bool negative, uin
     return write_scaled(converter, negative, magnitude, remainder, out);
 }
 
+struct encoded exact_write_units(const struct converter *converter, bool negative, uint64_t magnitude,
+                                 uint8_t *out)
+{
+    if (UNLIKELY(magnitude > converter->most[negative]))
+        return exact_write(converter, negative, magnitude, -converter->scale, out);
+    return write_in_range(converter, form_of(converter), negative, magnitude, out);
+}
+
 FAST_PATH uint128 append_digits(uint128 value, const uint8_t *digits, size_t count)
 {
     for (; count > DIGITS_IN_64_BITS; digits += DIGITS_IN_64_BITS, count -= DIGITS_IN_64_BITS)

@@ -14,4 +14,14 @@ void exact_prepare(struct converter *converter);
 struct encoded exact_write(const struct converter *converter, bool negative, uint128 magnitude, int exponent,
                            uint8_t *out);
 
+/* The fraction digits that the column holds. */
+static inline unsigned exact_scale(const struct converter *converter)
+{
+    return converter->scale;
+}
+
+/* A quicker exact_write, for a magnitude in units of the column's last digit. */
+struct encoded exact_write_units(const struct converter *converter, bool negative, uint64_t magnitude,
+                                 uint8_t *out);
+
 #endif

@@ -231,7 +231,8 @@ struct reading reading_of(const struct sample *sample, struct pace pace)
     struct input input = {.kind = sample->pipe ? INPUT_PIPE : INPUT_FILE, .name = "in.dat"};
     bool is_all = sample->bytes.size <= FORMAT_HEAD_SIZE;
     struct slice head = padded_copy(sample->bytes.data, is_all ? sample->bytes.size : FORMAT_HEAD_SIZE);
-    struct format_request request = {&sample->options, &table, &input, head, .head_is_all = is_all};
+    struct format_request request = {&sample->options,     &table, &input, head, .head_is_all = is_all,
+                                     .table_name = "dbo.t"};
     struct format *format = format_options_check(&sample->options, &reading.error)
                                 ? format_settle(&request, &reading.error)
                                 : NULL;

@@ -2,6 +2,7 @@
 
 #include "api/option_table.h"
 #include "api/run/data_factory.h"
+#include "api/run/db2move.h"
 #include "api/run/job_file.h"
 #include "base/memory.h"
 
@@ -20,6 +21,8 @@ bool manifest_read(struct manifest *manifest, const struct choices *command_line
                          "run takes one job file, which names the tables and their inputs");
     if (manifest->is_activity)
         return data_factory_read(manifest, error);
+    if (db2move_is_named(settings->table))
+        return db2move_read(manifest, settings->table, error);
     return job_file_read(manifest, settings->table, error);
 }
 
