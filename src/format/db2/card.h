@@ -1,5 +1,5 @@
 /* A LOAD statement, as UNLOAD and DSNTIAUL write it to SYSPUNCH and as High Performance Unload writes it for
- * ASC files. It is kept as it was said: card_place works out where the fields are. */
+ * ASC files. It is kept as it was said: placing.h works out where the fields are. */
 #ifndef PARBCP_FORMAT_DB2_CARD_H
 #define PARBCP_FORMAT_DB2_CARD_H
 
@@ -17,7 +17,8 @@ struct card_condition {
 };
 
 struct card_field {
-    struct db2_field field; /* whose size is 0 unless the card gave it */
+    struct db2_field field;
+    uint32_t declared_size; /* by the type; 0 if it does not say */
     uint32_t start;         /* from 1; 0 for straight after the one before */
     uint32_t end;           /* 0 if not given */
     bool mixed;

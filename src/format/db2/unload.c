@@ -107,7 +107,8 @@ static bool says_the_same(const struct card_field *left, const struct card_field
 {
     return strcmp(left->field.name, right->field.name) == 0 && left->start == right->start &&
            left->end == right->end && left->field.type == right->field.type &&
-           left->null.start == right->null.start;
+           (right->declared_size == left->declared_size) &&
+           left->field.length_size == right->field.length_size && left->null.start == right->null.start;
 }
 
 static bool repeats(const struct card_clause *clause, const struct card_clause *first)
