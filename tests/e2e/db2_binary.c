@@ -71,10 +71,10 @@ Test(db2_binary, the_rejects_of_an_ixf_file_load_as_ixf)
 Test(db2_binary, ddl_makes_a_table_that_takes_the_ixf_file_and_its_side_files)
 {
     const char *table = scene_name();
-    struct buffer file =
-        IXF_FILE(1208, {"A]B", 500, .position = 1}, {"D", 484, "00402", 3, .nullable = true},
-                 {"C", 452, "00002", 8, .page = 1208}, {"B", 452, "00001", 10}, {"T", 392, "00000", 11},
-                 {"F", 480, "00004", 30}, {"L", 964, "00289", 34, .page = 1208});
+    struct buffer file = IXF_FILE(1208, {"A]B", 500, .position = 1}, {"D", 484, "00402", 3, .nullable = true},
+                                  {"C", 452, "00002", 8, .page = 1208}, {"B", 452, "00001", .position = 10},
+                                  {"T", 392, "00000", .position = 11}, {"F", 480, "00004", .position = 30},
+                                  {"L", 964, "00289", 34, .page = 1208});
 
     IXF_ADD(&file, 1,
             "\1\0\0\0\x01\x23\x4Dok\xFF"

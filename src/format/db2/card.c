@@ -8,14 +8,12 @@
 
 #define LARGEST_FILE (64 * MIB) /* thousands of partitions, each with its list of fields */
 #define NO_PAGE 65534
-#define US_ASCII_PAGE 367
-#define UTF8_PAGE 1208
 
 static const struct {
     const char *word;
     unsigned single_page;
     unsigned double_page;
-} schemes[] = {{"EBCDIC", 37, 0}, {"ASCII", 819, 0}, {"UNICODE", UTF8_PAGE, 1200}};
+} schemes[] = {{"EBCDIC", DB2_EBCDIC_PAGE, 0}, {"ASCII", 819, 0}, {"UNICODE", DB2_UTF8_PAGE, DB2_UTF16_PAGE}};
 
 struct card_field *card_add_field(struct card_clause *clause)
 {
@@ -46,9 +44,6 @@ static bool read_pages(struct tokens *tokens, struct card *card)
         if (page != 0 && page != NO_PAGE)
             *pages[i] = page;
     }
-    /* In a Unicode table, 367 stands for the part of UTF-8 that takes one byte. */
-    if (card->single_page == US_ASCII_PAGE && card->mixed_page == UTF8_PAGE)
-        card->single_page = UTF8_PAGE;
     return tokens_expect(tokens, ")");
 }
 

@@ -5,8 +5,6 @@
 #include "format/db2/card.h"
 #include "format/db2/tokens.h"
 
-#define UTF8_PAGE 1208
-
 /* These say how to load, or what parbcp does anyway. */
 static const char *const idle_modifiers[] = {
     "ANYORDER",
@@ -114,7 +112,7 @@ bool card_read_method_l(struct tokens *tokens, struct card *card)
     struct card_clause *clause = card_add_clause(card);
     struct modifiers modifiers = {.null_mark = 'Y'};
 
-    card->single_page = UTF8_PAGE;
+    card->single_page = DB2_UTF8_PAGE;
     while (tokens->next->kind != TOKEN_END && !tokens_take(tokens, "OF"))
         tokens_skip(tokens);
     if (!tokens_take(tokens, "ASC"))

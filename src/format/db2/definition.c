@@ -145,7 +145,7 @@ static void find_bit_data(const struct card *card, struct card_clause *clause)
     bool marks_text = false;
 
     for (size_t i = 0; i < clause->count; i++)
-        marks_text |= clause->fields[i].mixed && card->single_page == card->mixed_page;
+        marks_text |= clause->fields[i].mixed && card->mixed_page == DB2_UTF8_PAGE;
     for (struct card_field *field = clause->fields; marks_text && field < clause->fields + clause->count;
          field++) {
         if (field->field.type == DB2_CHARACTER && !field->mixed && !field->field.large)
@@ -166,7 +166,7 @@ static bool define_from_card(struct slice text, const char *table, struct buffer
 {
     struct card_encodings encodings = {0};
     struct card card;
-    bool sound = card_read(&card, text, error) && encoding_find(&encodings.single, NULL, error);
+    bool sound = card_read(&card, text, error) && encoding_find(&encodings.text, NULL, error);
 
     for (size_t i = 0; sound && i < card.count; i++) {
         struct db2_layout layout = {0};

@@ -14,6 +14,11 @@
 #define DB2_LONGEST_TEST 64
 #define DB2_TIMESTAMP_SIZE 19 /* without a fraction */
 #define DB2_USUAL_FRACTION 6
+#define DB2_EBCDIC_PAGE 37
+#define DB2_UTF8_PAGE 1208
+#define DB2_UTF16_PAGE 1200
+#define EBCDIC_NEW_LINE 0x15
+#define EBCDIC_LINE_FEED 0x25
 
 enum db2_type {
     DB2_INTEGER,

@@ -6,8 +6,6 @@
 
 #define NULL_INDICATOR "\xFF\xFF"
 #define LONGEST_FRACTION 12
-#define UNICODE_PAGE 1208
-#define UTF16_PAGE 1200
 
 /* Where things stand in the records, counted from their first byte. */
 struct item {
@@ -152,7 +150,7 @@ static bool read_encoding(const struct reading *reading, struct db2_field *field
     field->encoding = reading->encoding;
     if (field->type == DB2_GRAPHIC) {
         double_byte = double_byte ? double_byte : reading->double_page;
-        return db2_find_encoding(&field->encoding, 0, double_byte ? double_byte : UTF16_PAGE, error);
+        return db2_find_encoding(&field->encoding, 0, double_byte ? double_byte : DB2_UTF16_PAGE, error);
     }
     /* Dates and times are ASCII in any file. */
     if (field->type != DB2_CHARACTER)
@@ -254,7 +252,7 @@ bool ixf_header_read(struct ixf_header *header, struct slice head, const struct 
     reading.double_page = page_at(record, header_double_page);
     if (encoding)
         reading.encoding = *encoding;
-    else if (!db2_find_encoding(&reading.encoding, header->code_page ? header->code_page : UNICODE_PAGE,
+    else if (!db2_find_encoding(&reading.encoding, header->code_page ? header->code_page : DB2_UTF8_PAGE,
                                 reading.double_page, error))
         return error_append(error, "; --encoding takes the place of the IXF file's own");
     decoder_open(&reading.names, &reading.encoding);

@@ -194,9 +194,7 @@ bool placing_make(struct placing *placing, struct card_clause *clause, const str
     *placing = (struct placing){0};
     for (struct card_field *field = clause->fields; field < end; field++) {
         field->field.place = field->start > 0 ? (struct db2_place){0, field->start - 1} : next;
-        field->field.encoding = field->field.type == DB2_GRAPHIC ? encodings->graphic
-                                : field->mixed                   ? encodings->mixed
-                                                                 : encodings->single;
+        field->field.encoding = field->field.type == DB2_GRAPHIC ? encodings->graphic : encodings->text;
         if (!settle_size(placing, clause, field, error))
             return false;
         next = pass_field(placing, &field->field, field + 1 < end && field[1].start == 0);
@@ -204,11 +202,11 @@ bool placing_make(struct placing *placing, struct card_clause *clause, const str
             return error_set(error, ERROR_USAGE, "the field %s lies beyond any record", name_of(field));
     }
     for (struct card_field *field = clause->fields; field < end; field++) {
-        if (!make_test(&field->field.null, &field->null, clause, &encodings->single, error))
+        if (!make_test(&field->field.null, &field->null, clause, &encodings->text, error))
             return false;
         reach(placing, field->field.null.place, field->field.null.size);
     }
-    if (!make_test(&placing->when, &clause->when, clause, &encodings->single, error))
+    if (!make_test(&placing->when, &clause->when, clause, &encodings->text, error))
         return false;
     reach(placing, placing->when.place, placing->when.size);
     return placing->when.place.part == 0 ||
@@ -225,9 +223,8 @@ bool placing_make_when(struct db2_test *when, struct card_clause *clause,
                        const struct card_encodings *encodings, struct error *error)
 {
     struct placing placing = {0};
-    bool made = clause->when.field
-                    ? placing_make(&placing, clause, encodings, error)
-                    : make_test(&placing.when, &clause->when, clause, &encodings->single, error);
+    bool made = clause->when.field ? placing_make(&placing, clause, encodings, error)
+                                   : make_test(&placing.when, &clause->when, clause, &encodings->text, error);
 
     *when = placing.when;
     placing_free(&placing);

@@ -6,8 +6,7 @@
 #include "format/db2/card.h"
 
 struct card_encodings {
-    struct encoding single;
-    struct encoding mixed;
+    struct encoding text;
     struct encoding graphic;
 };
 

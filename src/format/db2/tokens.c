@@ -13,9 +13,6 @@
 #define MOST_NUMBER_DIGITS 9
 #define SHOWN_SIZE 40
 #define EBCDIC_LOAD "\xD3\xD6\xC1\xC4"
-#define EBCDIC_PAGE 37
-#define EBCDIC_NEW_LINE 0x15
-#define EBCDIC_LINE_FEED 0x25
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define END_OF_FILE 0x1A
 
@@ -74,7 +71,7 @@ static bool join_lines(struct slice text, struct buffer *out, struct error *erro
     struct encoding encoding;
     struct decoder decoder;
 
-    if (!(ebcdic ? db2_find_encoding(&encoding, EBCDIC_PAGE, 0, error)
+    if (!(ebcdic ? db2_find_encoding(&encoding, DB2_EBCDIC_PAGE, 0, error)
                  : encoding_find(&encoding, NULL, error)))
         return false;
     if (slice_starts_with(text, slice_of(BYTE_ORDER_MARK)))

@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "format/db2/numbers.h"
 
-#define US_EBCDIC_PAGE 37
-
 static bool has_field_of(const struct card_clause *clause, enum db2_type type)
 {
     for (size_t i = 0; i < clause->count; i++) {
@@ -21,22 +19,18 @@ static bool find_encodings(const struct unload *unload, const struct card_clause
 {
     const struct settings *settings = &unload->db2.settings;
     const struct card *card = &unload->card;
-    unsigned single = card->single_page ? card->single_page : card->mixed_page;
+    /* A mixed page holds its single-byte page, which iconv may not know on its own. */
+    unsigned page = card->mixed_page ? card->mixed_page : card->single_page;
 
-    if (settings->encoding_given ||
-        (single == 0 && card_is_all_text(clause) && unload_looks_like_ascii(head)))
-        encodings->single = settings->encoding;
-    else if (!db2_find_encoding(&encodings->single, single ? single : US_EBCDIC_PAGE, 0, error))
+    if (settings->encoding_given || (page == 0 && card_is_all_text(clause) && unload_looks_like_ascii(head)))
+        encodings->text = settings->encoding;
+    else if (!db2_find_encoding(&encodings->text, page ? page : DB2_EBCDIC_PAGE, 0, error))
         return false;
-    if (encodings->single.unit > 1)
+    if (encodings->text.unit > 1)
         return error_set(error, ERROR_USAGE, "a card's positions count bytes, so its text cannot be in %s",
-                         encodings->single.name);
-    encodings->mixed = encodings->single;
-    if (!settings->encoding_given && card->mixed_page &&
-        !db2_find_encoding(&encodings->mixed, card->mixed_page, 0, error))
-        return false;
-    encodings->graphic = encodings->mixed;
-    if (!has_field_of(clause, DB2_GRAPHIC) || encodings->mixed.form == ENCODING_SHIFTED)
+                         encodings->text.name);
+    encodings->graphic = encodings->text;
+    if (!has_field_of(clause, DB2_GRAPHIC) || encodings->text.form == ENCODING_SHIFTED)
         return true;
     return card->double_page
                ? db2_find_encoding(&encodings->graphic, 0, card->double_page, error)
@@ -163,7 +157,7 @@ static bool read_card(struct unload *unload, struct card_clause *clause, struct 
 
     if (!find_encodings(unload, clause, head, &encodings, error))
         return false;
-    buffer_printf(&db2->description, "%s by the card%s", encodings.mixed.name,
+    buffer_printf(&db2->description, "%s by the card%s", encodings.text.name,
                   unload->has_other_tables ? ", other tables' records passed over" : "");
     buffer_append_text(&db2->signature, "unload");
     card_list_fields(clause, &db2->layout);

@@ -10,8 +10,6 @@
 #define FEWEST_MISFITS 3 /* fewer bad records are just rejects */
 #define FEWEST_ASCII_BYTES 4
 #define EBCDIC_BLANK 0x40
-#define EBCDIC_NEW_LINE 0x15
-#define EBCDIC_LINE_FEED 0x25
 
 #define TEXT_MODE                                                                                         \
     "it holds ASCII where the card describes EBCDIC, so it was probably transferred in text mode, which " \
@@ -104,14 +102,21 @@ static struct sample take_sample(const struct unload *unload, struct window head
     return sample;
 }
 
+/* A block passes for a record, with its first record's descriptor word in front of the fields. */
+static bool has_blocks(const struct unload *unload, struct slice head)
+{
+    size_t first = head.size >= RDW_SIZE ? unload_rdw_size(head.data) : 0;
+
+    return unload->framing == UNLOAD_RDW && first > RDW_SIZE && first <= head.size &&
+           first - RDW_SIZE > unload->placing.extent &&
+           count_descriptors((struct slice){head.data + RDW_SIZE, first - RDW_SIZE}, true) > 0;
+}
+
 static bool name_likely_cause(const struct unload *unload, struct slice head, struct error *error)
 {
-    size_t first = unload->framing == UNLOAD_RDW ? unload_rdw_size(head.data) : 0;
-
     if (unload->db2.layout.fields[0].encoding.ebcdic && unload_looks_like_ascii(head))
         return error_append(error, ": " TEXT_MODE);
-    if (first > RDW_SIZE && first <= head.size &&
-        count_descriptors((struct slice){head.data + RDW_SIZE, first - RDW_SIZE}, true))
+    if (has_blocks(unload, head))
         return error_append(error,
                             ": it has block descriptor words too, as when a data set is read with RECFM=U. "
                             "Transfer it again after SITE RDW");
@@ -133,16 +138,6 @@ static bool check_size(const struct unload *unload, const struct format_request 
               "off or does not fit the card",
               size, unload->record_size);
     return name_likely_cause(unload, request->head, error);
-}
-
-/* A block passes for a record, with its first record's descriptor word in front of the fields. */
-static bool has_blocks(const struct unload *unload, struct slice head)
-{
-    size_t first = head.size >= RDW_SIZE ? unload_rdw_size(head.data) : 0;
-
-    return unload->framing == UNLOAD_RDW && first > RDW_SIZE && first <= head.size &&
-           first - RDW_SIZE > unload->placing.extent &&
-           count_descriptors((struct slice){head.data + RDW_SIZE, first - RDW_SIZE}, true) > 0;
 }
 
 static bool check_fields(struct unload *unload, const struct format_request *request, struct error *error)
