@@ -1,2 +1,2 @@
-add_executable(bench-generate generate.c fields.c shapes.c)
+add_executable(bench-generate generate.c binary.c fields.c shapes.c)
 target_link_libraries(bench-generate PRIVATE libparbcp)

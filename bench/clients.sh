@@ -37,6 +37,10 @@ installed() {
 load_with_parbcp() {
     local -a words=(load "$table" "$@" --ca-file "$ca_file" -t "$(described .delimiter)")
 
+    if [[ $(described .form) == unload ]]; then
+        "$build/bench-generate" card "$shape" >card
+        words+=(--layout card)
+    fi
     ((bad_rows == 0)) || words+=(-m "$bad_rows" --rejects-ok)
     timed "$build/parbcp" "${words[@]}" --report report.json "${parbcp_options[@]}"
     (($(jq .rows_rejected report.json) == bad_rows)) || fail "parbcp did not reject $bad_rows rows: $(<report.json)"

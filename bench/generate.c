@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
-#include "shapes.h"
+#include "binary.h"
 
 enum {
     EXIT_USAGE = 2,
@@ -22,6 +22,7 @@ static const char usage[] =
     "Usage: bench-generate list                   the shapes\n"
     "       bench-generate table SHAPE NAME       its CREATE TABLE statement\n"
     "       bench-generate describe SHAPE         its dialect and columns, as JSON\n"
+    "       bench-generate card SHAPE             the LOAD statement of an unload\n"
     "       bench-generate write SHAPE BYTES PATH [--seed N] [--year N] [--bad-every ROWS]\n"
     "\n"
     "write stops at the first row end after BYTES, and prints the good rows, bad rows and bytes written.\n";
@@ -67,8 +68,20 @@ static void print_table(struct job *job, char **arguments)
     puts("\n)");
 }
 
+static void print_card(struct job *job, char **arguments)
+{
+    struct buffer card = {0};
+
+    (void)arguments;
+    binary_append_card(&job->shape, &card);
+    fputs(buffer_text(&card), stdout);
+    buffer_free(&card);
+}
+
 static void print_description(struct job *job, char **arguments)
 {
+    static const char *const forms[] = {
+        [FORM_DELIMITED] = "delimited", [FORM_IXF] = "ixf", [FORM_UNLOAD] = "unload"};
     const struct shape *shape = &job->shape;
     const struct field *field = shape->fields;
     json_t *columns = memory_check(json_array());
@@ -85,6 +98,7 @@ static void print_description(struct job *job, char **arguments)
     json_t *description = memory_check(json_pack("{ss ss# sb sb so}", "summary", shape->summary, "delimiter",
                                                  &shape->delimiter, 1, "quoted", shape->quoted, "db2_dates",
                                                  shape->db2_dates, "columns", columns));
+    json_object_set_new(description, "form", json_string(forms[shape->form]));
     json_dumpf(description, stdout, JSON_COMPACT);
     putchar('\n');
     json_decref(description);
@@ -124,12 +138,15 @@ static void put_row(struct job *job, size_t columns)
 {
     const struct field *bad_field = choose_bad_field(job);
     const struct field *field = job->shape.fields;
+    size_t start = job->generator.text.size;
 
     for (size_t column = 1; column <= columns; column++) {
         put_field(job, field, bad_field && field == bad_field);
         buffer_append_byte(&job->generator.text, column == columns ? '\n' : (uint8_t)job->shape.delimiter);
         field = shape_field_after(&job->shape, field);
     }
+    if (job->shape.form != FORM_DELIMITED)
+        binary_recode_row(&job->shape, &job->generator.text, start);
     job->generator.rows++;
 }
 
@@ -142,10 +159,14 @@ static void write_file(struct job *job, const char *path, uint64_t size)
 
     if (!file)
         err(EXIT_FAILURE, "cannot create %s", path);
+    if (job->shape.form == FORM_IXF)
+        binary_begin_ixf(&job->shape, text);
     do {
         do {
             put_row(job, columns);
         } while (text->size < WRITE_SIZE && job->bytes + text->size < end);
+        if (job->shape.form == FORM_IXF && job->bytes + text->size >= end)
+            binary_end_ixf(text);
         if (fwrite(text->data, 1, text->size, file) != text->size)
             err(EXIT_FAILURE, "cannot write %s", path);
         job->bytes += text->size;
@@ -193,11 +214,8 @@ static const struct command {
     int words; /* after the name; the first is the shape */
     void (*run)(struct job *job, char **arguments_after_shape);
 } commands[] = {
-    {"list", 0, print_shapes},
-    {"table", 2, print_table},
-    {"describe", 1, print_description},
-    {"write", 3, write_data},
-    {0},
+    {"list", 0, print_shapes}, {"table", 2, print_table}, {"describe", 1, print_description},
+    {"card", 1, print_card},   {"write", 3, write_data},  {0},
 };
 
 _Noreturn static void exit_with_usage(void)
@@ -249,6 +267,8 @@ int main(int argc, char **argv)
         if (!shape)
             errx(EXIT_USAGE, "there is no shape \"%s\" (`bench-generate list` names them)", argv[optind]);
         job.shape = *shape;
+        if (bad_every && shape->form != FORM_DELIMITED)
+            errx(EXIT_USAGE, "--bad-every is for delimited shapes");
         if (bad_every)
             job.shape.bad_every = bad_every;
         optind++;

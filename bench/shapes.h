@@ -4,12 +4,19 @@
 
 #include "fields.h"
 
+enum shape_form {
+    FORM_DELIMITED,
+    FORM_IXF,
+    FORM_UNLOAD,
+};
+
 struct shape {
     const char *name;
     const char *summary;
     const struct field *fields; /* ends with one that has no name */
     unsigned columns;           /* if not 0, the fields after the first repeat until there are so many */
     char delimiter;
+    enum shape_form form;
     bool quoted;
     bool db2_dates;
     unsigned files;     /* if not 0, the data is a folder of so many files */
