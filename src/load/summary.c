@@ -8,6 +8,7 @@
 #include "target/activity.h"
 
 #define MOST_INPUTS_LISTED 20
+#define SECONDS_TO_HAVE_A_BOTTLENECK 1.0
 
 static void report_counts(json_t *object, struct input_counts counts)
 {
@@ -170,14 +171,17 @@ static void summarize_rows(const struct load *load, struct input_counts counts, 
 
 static void summarize_pace(const struct load *load)
 {
-    struct connection *connection = load_is_stopping(load) ? NULL : load->control.connection;
+    struct connection *connection = load->control.connection;
 
     json_set_count(load->task->report, "fewest_connections", load->throttle.fewest);
     if (load->throttle.fewest < load->throttle.most)
         task_summarize(load->task,
                        "The connections got in one another's way, so at times only %u of %u were used.",
                        load->throttle.fewest, load->throttle.most);
-    if (load->rows_loaded > 0)
+    if (load->rows_loaded == 0)
+        return;
+    waits_report(&load->waits, load->task->report);
+    if (!load_is_stopping(load) && clock_seconds() - load->started >= SECONDS_TO_HAVE_A_BOTTLENECK)
         waits_summarize(&load->waits, connection ? activity_log_cap(connection) : 0, load->task);
 }
 

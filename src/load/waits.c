@@ -75,26 +75,30 @@ const char *waits_bottleneck(const struct waits *waits)
     return kinds[longest_of(waits)].name;
 }
 
-void waits_summarize(const struct waits *waits, uint64_t log_cap, struct task *task)
+void waits_report(const struct waits *waits, json_t *report)
 {
     json_t *seconds = json_object();
-    struct buffer shares = {0};
-    size_t longest = longest_of(waits);
-    double total = 0;
 
-    for (size_t kind = 0; kind < WAIT_KIND_COUNT; kind++) {
-        total += waits->seconds[kind];
+    for (size_t kind = 0; kind < WAIT_KIND_COUNT; kind++)
         json_object_set_new(seconds, kinds[kind].name, json_real(waits->seconds[kind]));
-    }
+    json_object_set_new(report, "bottleneck", json_string(waits_bottleneck(waits)));
+    json_object_set_new(report, "wait_seconds", seconds);
+}
+
+void waits_summarize(const struct waits *waits, uint64_t log_cap, struct task *task)
+{
+    struct buffer shares = {0};
+    double total = 1 / NANOSECONDS;
+
+    for (size_t kind = 0; kind < WAIT_KIND_COUNT; kind++)
+        total += waits->seconds[kind];
     for (size_t kind = 0; kind < WAIT_KIND_COUNT; kind++) {
         if (kind != WAIT_MAX_RATE || task->settings->max_rate > 0)
             buffer_printf(&shares, "%s%s %.0f%%", kind ? ", " : "", kinds[kind].name,
-                          100 * waits->seconds[kind] / fmax(total, 1 / NANOSECONDS));
+                          100 * waits->seconds[kind] / total);
     }
-    task_summarize(task, "Bottleneck: %s (the connections' time: %s). %s", kinds[longest].name,
-                   buffer_text(&shares), kinds[longest].advice);
-    json_object_set_new(task->report, "bottleneck", json_string(kinds[longest].name));
-    json_object_set_new(task->report, "wait_seconds", seconds);
+    task_summarize(task, "Bottleneck: %s (the connections' time: %s). %s", waits_bottleneck(waits),
+                   buffer_text(&shares), kinds[longest_of(waits)].advice);
     if (log_cap > 0) {
         task_summarize(task, "The instance's log is capped at %.1f MiB/s, for all its sessions together.",
                        (double)log_cap / MIB);

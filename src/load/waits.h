@@ -34,7 +34,9 @@ void waits_add(struct waits *sum, const struct waits *waits);
 /* The name of the longest wait. */
 const char *waits_bottleneck(const struct waits *waits);
 
-/* Names the bottleneck in the summary and the report. `log_cap` is in bytes a second, or 0 if unknown. */
+void waits_report(const struct waits *waits, json_t *report);
+
+/* Names the bottleneck in the summary. `log_cap` is in bytes a second, or 0 if unknown. */
 void waits_summarize(const struct waits *waits, uint64_t log_cap, struct task *task);
 
 #endif

@@ -207,7 +207,6 @@ Test(planning, a_foreign_key_to_the_table_itself_is_warned_of_and_loaded_in_orde
 Test(planning, without_rights_to_the_catalog_the_plan_is_safe_and_says_so)
 {
     SCENE_NEEDS_TEST_SERVER("makes a login");
-    use_server((const char *const[]){"--log-rate", "201326592", NULL});
     const char *table = scene_table(SCENE_PAIR);
 
     scene_sql("CREATE LOGIN clerk WITH PASSWORD = 'Clerk-pass-1'; CREATE USER clerk;"
@@ -217,10 +216,8 @@ Test(planning, without_rights_to_the_catalog_the_plan_is_safe_and_says_so)
                                "Clerk-pass-1", "--no-ledger");
     expect_status(run, 0);
     expect_said(run, "safe for any kind of table");
-    cr_expect_null(strstr(run.said, "capped"));
     cr_expect_eq(count_bulks("table_lock <> 'IX' OR rows > 4500"), 0);
     scene_expect_ids(table, 6000);
-    expect_said(load_anew(table, "a.dat"), "capped at 192.0 MiB/s");
 }
 
 Test(planning, deadlocks_lower_the_number_of_connections)
@@ -251,6 +248,7 @@ Test(planning, connections_that_block_one_another_become_fewer)
 Test(planning, the_bottleneck_is_what_the_connections_waited_for)
 {
     SCENE_NEEDS_TEST_SERVER("stalls a bulk insert");
+    use_server((const char *const[]){"--log-rate", "201326592", NULL});
     const char *table = scene_table(SCENE_PAIR);
     const char *file = scene_rows("a.dat", 1, 100);
 
@@ -262,5 +260,7 @@ Test(planning, the_bottleneck_is_what_the_connections_waited_for)
     expect_said(scene_run("load", table, "pipe", "--load-id", "slow"), "Bottleneck: reading");
 
     scene_sql("EXEC sp_test_fault @point = 'bulk', @action = 'stall', @seconds = 1");
-    expect_said(scene_run("load", table, file, "--truncate"), "Bottleneck: server");
+    struct run stalled = scene_run("load", table, file, "--truncate");
+    expect_said(stalled, "Bottleneck: server");
+    expect_said(stalled, "capped at 192.0 MiB/s");
 }
