@@ -13,6 +13,9 @@ add_executable(fill-template fill_template.c ${PROJECT_SOURCE_DIR}/src/cli/help.
 target_include_directories(fill-template PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fill-template PRIVATE libparbcp-shared)
 
+add_executable(example example.c)
+target_link_libraries(example PRIVATE libparbcp-shared)
+
 set(filled parbcp.1 parbcp.bash parbcp.zsh)
 foreach(name ${filled})
     add_custom_command(OUTPUT ${name} DEPENDS fill-template ${name}.in
@@ -33,6 +36,7 @@ install(FILES ${made}/parbcp.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES ${made}/parbcp.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${made}/parbcp.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME parbcp)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ TYPE DOC)
+install(FILES example.c TYPE DOC)
 
 # Debian's zsh looks in site-functions only under /usr/local.
 install(CODE "
