@@ -67,7 +67,7 @@ static struct slice find_option(struct slice answer, enum option wanted)
 
         if (option == OPTIONS_END || entries.ran_out)
             return (struct slice){0};
-        if (option == wanted && size > 0 && offset < answer.size && offset + size <= answer.size)
+        if (option == wanted && answer.data && offset + size <= answer.size)
             return (struct slice){answer.data + offset, size};
     }
 }
