@@ -54,7 +54,7 @@ bool comparison_open(struct comparison *comparison, struct load *load, struct er
 
     *comparison = (struct comparison){
         .load = load,
-        .readback = {&load->table, settings->where, settings->connection.transport},
+        .readback = {&load->table, settings->where, settings->connection.transport, NULL},
         .causes = causes_new(load),
     };
     if (settings->sample_rows > 0 && !settings->key)

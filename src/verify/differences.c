@@ -114,7 +114,7 @@ static int compare_differences(const void *left, const void *right)
 
 static bool differs_in(struct listing *listing, const struct difference *difference, size_t column)
 {
-    return difference->kind == KIND_CHANGED &&
+    return difference->rows[SIDE_INPUTS] && difference->rows[SIDE_TABLE] &&
            hashing_value(&listing->hashing, column, &difference->rows[SIDE_INPUTS]->cells[column]) !=
                hashing_value(&listing->hashing, column, &difference->rows[SIDE_TABLE]->cells[column]);
 }

@@ -110,8 +110,11 @@ Test(verify_loads, plain_types_raise_no_false_alarm_hide_no_change_and_serve_as_
     const char *table = expect_exact(plain_types, COUNT_OF(plain_types));
     const char *key = "id";
 
-    for (size_t i = 0; i < COUNT_OF(plain_types); i++)
-        key = scene_text("%s,c%zu", key, i);
+    /* In Babelfish, a datetime of two ticks that came by bulk insert does not equal its own literal. */
+    for (size_t i = 0; i < COUNT_OF(plain_types); i++) {
+        if (!scene_server.is_external || strcmp(plain_types[i].type, "datetime") != 0)
+            key = scene_text("%s,c%zu", key, i);
+    }
     expect_status(scene_run("verify", table, "a.dat", "--sample=4", "--key", key), 0);
 }
 
