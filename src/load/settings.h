@@ -45,10 +45,10 @@ struct settings {
     const char *order; /* this and the next two are hints, passed on to the server */
     uint64_t rows_per_batch;
     uint64_t kilobytes_per_batch;
-
-    bool xml_format_file;
-    enum setting_switch quoted_identifiers;
     uint64_t max_rate; /* bytes of input a second, or 0 */
+
+    enum setting_switch quoted_identifiers;
+    bool xml_format_file;
 
     bool truncate;
     const char *truncate_partitions;
@@ -56,9 +56,9 @@ struct settings {
     const char *delete_when;
 
     const char *error_path;
-    bool bcp_error_file;
     uint64_t max_rejects;
     bool rejects_ok;
+    bool bcp_error_file;
     uint64_t expected_rows; /* or SETTINGS_UNSET */
     struct words message_files;
 

@@ -202,16 +202,14 @@ Test(bcp_in, only_the_hints_that_were_given_reach_the_server)
 {
     SCENE_NEEDS_TEST_SERVER("it tells the hints");
     const char *table = scene_table(SCENE_PAIR);
+    const char *all = "order ( [ID] asc, name DESC ), ROWS_PER_BATCH = 3,KILOBYTES_PER_BATCH=9, TABLOCK,"
+                      "CHECK_CONSTRAINTS, FIRE_TRIGGERS";
     const char *hints = "SELECT TOP (1) hints FROM sys.test_bulk_batches ORDER BY id DESC";
 
     scene_rows("a.dat", 1, 3);
     expect_status(scene_run(table, "in", "a.dat", "-t|"), 0);
     expect_text(scene_sql("%s", hints), "\n");
-    expect_status(
-        scene_run(table, "in", "a.dat", "-t|", "-h",
-                  "order ( [ID] asc, name DESC ), ROWS_PER_BATCH = 3,KILOBYTES_PER_BATCH=9, TABLOCK,"
-                  "CHECK_CONSTRAINTS, FIRE_TRIGGERS"),
-        0);
+    expect_status(scene_run(table, "in", "a.dat", "-t|", "-h", all), 0);
     expect_text(scene_sql("%s", hints),
                 scene_uses_freetds()
                     ? "TABLOCK\n"

@@ -37,10 +37,10 @@ struct split_record {
 enum split fields_split(const struct fields_format *format, struct slice bytes, bool at_end,
                         struct cell *cells, struct split_record *record);
 
-struct parser *fields_parser_new(const struct format *format);
-void fields_parser_free(struct parser *parser);
-bool fields_convert(struct parser *parser, struct block block, uint64_t most_rows, struct row_sink *sink,
+struct parser *fields_parser_new(const struct format *base);
+void fields_parser_free(struct parser *base);
+bool fields_convert(struct parser *base, struct block block, uint64_t most_rows, struct row_sink *sink,
                     struct parse_result *result, struct error *error);
-void fields_show(const struct format *format, struct slice record, struct buffer *out);
+void fields_show(const struct format *base, struct slice record, struct buffer *out);
 
 #endif

@@ -42,7 +42,7 @@ static void forbid(struct output_field *output, const struct symbol *symbol)
 {
     bool is_plain_scalar = output->way == WAY_PRINT && !column_is_text(&output->source);
 
-    if (!is_plain_scalar || memchr(SCALAR_CHARACTERS, symbol->bytes[0], strlen(SCALAR_CHARACTERS)))
+    if (!is_plain_scalar || strchr(SCALAR_CHARACTERS, symbol->bytes[0]))
         output->forbidden[output->forbidden[0] != NULL] = symbol;
 }
 
