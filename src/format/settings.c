@@ -205,7 +205,7 @@ void settings_sign_values(const struct settings *settings, struct buffer *out)
     const struct format_options *options = settings->options;
     const struct value_options *values = &settings->values;
 
-    if (values->decimal_point != '\0' && values->decimal_point != '.')
+    if (values->decimal_point != '\0')
         settings_sign_bytes(out, "point", (struct slice){(const uint8_t *)&values->decimal_point, 1});
     sign_text(out, "date", values->date_format);
     sign_text(out, "time", values->time_format);
