@@ -97,6 +97,14 @@ Test(header, words_above_numbers_in_a_text_column_are_refused)
     expect_rejects(SAMPLE(PAIR, "x|a\n1|ash\n2|yew\n3|elm\n"), TWO "3,elm;", BYTES("x|a\n"), "1:1:");
 }
 
+Test(header, is_not_loaded_into_a_table_of_one_column)
+{
+    expect_error(SAMPLE("name nvarchar(20)", "id,name,n\n1,ash,5\n"), ERROR_USAGE, "no column \"id\"");
+    expect_error(SAMPLE("name nvarchar(20)", "Trees\n\nname\nash\n"), ERROR_USAGE, "--skip-lines 2");
+    expect_rows(SAMPLE("id int", "Trees\n\nid\n1\n"), "1;");
+    expect_rows(SAMPLE("name nvarchar(20)", "Roe, Jo\nb\nc\nd\nname\n"), "Roe, Jo;b;c;d;name;");
+}
+
 Test(header, titles_above_it_are_skipped)
 {
     expect_rows(SAMPLE(PAIR, "Trees, May\n\nid|name\n1|ash\n2|yew\n"), TWO);

@@ -146,10 +146,15 @@ static void enter_delimiters(struct head *head, struct dialect dialect, struct c
             !dialect_is_sound(&dialect))
             continue;
         struct trial trial = best_for_delimiter(head, dialect);
-        if (trial.dialect.piece_count > 1)
+        if (trial.dialect.piece_count > 1) {
             contest->trials[contest->count++] = trial;
-        else
-            trial_free(&trial);
+            continue;
+        }
+        /* Any line fits a table of one column, even one that names that column among others. */
+        if (trial.problem && trial.header_names > 0 && contest->trials[0].header_names == 0 &&
+            contest->trials[0].dialect.piece_count == 1)
+            trial_refuse(&contest->trials[0], "%s", trial.problem);
+        trial_free(&trial);
     }
 }
 

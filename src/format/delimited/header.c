@@ -8,6 +8,7 @@
 #include "format/delimited/trial.h"
 
 #define MOST_TITLE_LINES 30
+#define MOST_TITLE_LINES_OF_ONE_COLUMN 3
 #define SHOWN_NAME_SIZE 80
 #define MOST_FOREIGN_NAMES 64  /* in a header that is still recognised */
 #define FEWEST_RECORDS_BELOW 3 /* to tell a line of words from those that follow */
@@ -245,10 +246,10 @@ static bool is_foreign_header(struct head *head, const struct trial *trial, cons
     size_t end = at.offset + record->bytes.size;
 
     if (names->has_number || names->first_unknown == SIZE_MAX || names->filled < names->count ||
-        names->count != trial->mapping.field_count)
+        names->count < trial->mapping.field_count)
         return false;
-    if (names->known > 0)
-        return true;
+    if (names->known > 0 || names->count > trial->mapping.field_count)
+        return names->known > 0;
     size_t resembling = count_resembling(head, &trial->dialect, pieces, names->count);
     struct below below = look_below(head, &trial->dialect, end, names->count);
     if (resembling > 1 && resembling * 2 > names->count && below.resembling * 2 <= resembling)
@@ -290,7 +291,9 @@ void trial_find_header(struct head *head, struct trial *trial)
         if (record.fault == RECORD_WHOLE && record.piece_count <= capacity) {
             read_names(head, &trial->dialect, pieces.items, &record, &names);
             /* One name alone may be a title, or a value further down. */
-            bool alone = names.count == 1 && (!first || next_is_wider(head, &trial->dialect, at, record));
+            bool is_high = first || (trial->mapping.field_count == 1 && !head->listed &&
+                                     at.line <= head->start.line + MOST_TITLE_LINES_OF_ONE_COLUMN);
+            bool alone = names.count == 1 && (!is_high || next_is_wider(head, &trial->dialect, at, record));
             if (is_header(head, &names) && !alone) {
                 take_header(head, trial, &names, at, &record);
                 break;

@@ -188,7 +188,7 @@ static bool has_several_values(const struct splitter *splitter)
 
     for (size_t i = 0; i < splitter->dialect->piece_count; i++)
         filled += splitter->pieces.items[i].text.size > 0;
-    return filled > 1;
+    return filled > (splitter->dialect->piece_count > 1);
 }
 
 size_t trial_count_rows(const struct head *head, const struct trial *trial, size_t from, size_t end,

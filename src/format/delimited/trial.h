@@ -52,7 +52,8 @@ __attribute__((format(printf, 2, 3))) void trial_refuse(struct trial *trial, con
 double trial_fit(const struct trial *trial);
 
 /* How many of the first few records between the offsets `from` and `end` would become rows. With
- * `several_values`, only those count that have more than one field filled, unlike a title. */
+ * `several_values`, only those count that have more than one field filled, unlike a title, or their only one.
+ */
 size_t trial_count_rows(const struct head *head, const struct trial *trial, size_t from, size_t end,
                         bool several_values);
 
