@@ -126,6 +126,12 @@ Test(header, repeated_further_down_is_rejected)
                    "3:0:repeated header");
 }
 
+Test(header, the_byte_order_mark_of_a_joined_file_is_not_loaded_as_text)
+{
+    expect_rejects(SAMPLE(WORDS, "\uFEFFa|b\n\uFEFFc|d\ne|f\n\uFF21|g\n"), "a,b;e,f;\uFF21,g;",
+                   BYTES("\uFEFFc|d\n"), "2:0:repeated byte order mark");
+}
+
 Test(header, a_bad_first_row_is_a_reject)
 {
     expect_rejects(SAMPLE(PAIR, "x|elm\n1|ash\n2|yew\n"), TWO, BYTES("x|elm\n"), "1:1:");

@@ -71,6 +71,13 @@ static void explain_header(struct reject *reject)
     reject->reason = "the line repeats the header, as if several files had been joined";
 }
 
+static void explain_mark(struct reject *reject)
+{
+    reject->cause = "repeated byte order mark";
+    reject->reason =
+        "the line begins with a byte order mark, as if several files had been joined (load them one by one)";
+}
+
 static const char *ambiguity_of(const struct dialect *dialect, const struct piece *piece)
 {
     if (dialect->quoting == QUOTES_UNSEEN)
@@ -157,6 +164,8 @@ enum outcome careful_convert(struct delimited_parser *parser, struct block rest,
     }
     if (delimited_repeats_header(parser->format, (struct slice){record->bytes.data, record->text_size}))
         explain_header(&reject);
+    else if (delimited_repeats_mark(parser->format, record->bytes))
+        explain_mark(&reject);
     else if (record->fault != RECORD_WHOLE)
         explain_quotes(parser, record, &reject);
     else if (!record_fits(dialect, record))

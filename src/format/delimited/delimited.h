@@ -20,6 +20,7 @@ struct delimited {
     struct mapping mapping;
     struct buffer header;
     struct slice names; /* the part of it that names several columns, without the line end; or nothing */
+    struct symbol mark; /* the byte order mark that the file began with, or nothing */
     char *description;
     char *signature;
     char *form;
@@ -34,6 +35,13 @@ static inline bool delimited_repeats_header(const struct delimited *format, stru
     return __builtin_expect(surplus <= 4 && format->names.size > 0, 0) &&
            slice_equals(slice_after(line, surplus), format->names) &&
            (surplus == 0 || head_mark_size(line) == surplus);
+}
+
+/* Whether a line begins with the file's byte order mark again, which would become part of its first value. */
+static inline bool delimited_repeats_mark(const struct delimited *format, struct slice line)
+{
+    return __builtin_expect(format->mark.size > 0, 0) && line.data[0] == format->mark.bytes[0] &&
+           slice_starts_with(line, symbol_slice(&format->mark));
 }
 
 bool delimited_cut(const struct format *format, struct window window, uint64_t line, uint64_t most_records,

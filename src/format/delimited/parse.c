@@ -195,9 +195,11 @@ INLINE bool convert_indexed(struct run *run, bool quoted, bool marked)
 
     for (; record < records_limit && (rows->size < run->sink->flush_size || record == first_record);
          record++, ends += count) {
-        usual = !delimited_repeats_header(parser->format, (struct slice){bytes + start, record[0] - start}) &&
-                ends + count <= ends_limit && ends[count - 1] == record[0] &&
-                !(looks_ahead && ends[count] == record[1]) &&
+        struct slice line = {bytes + start, record[0] - start};
+
+        usual = !delimited_repeats_header(parser->format, line) &&
+                !delimited_repeats_mark(parser->format, line) && ends + count <= ends_limit &&
+                ends[count - 1] == record[0] && !(looks_ahead && ends[count] == record[1]) &&
                 !(dialect->trailing && ends[count - 1] != ends[count - 2] + dialect->delimiter.size);
         if (!usual)
             break;

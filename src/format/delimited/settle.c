@@ -247,6 +247,8 @@ static bool settle(struct delimited *format, const struct format_request *reques
     if (!head_settle_encoding(settings, head.bytes, error))
         return false;
     head.start = (struct position){head_mark_size(head.bytes), 1};
+    if (!format_options_are_bcp(request->options))
+        format->mark = symbol_of((struct slice){head.bytes.data, head.start.offset}, true);
     decoder_open(&head.decoder, &settings->encoding);
     bool settled = read_head(format, &head, error);
     decoder_close(&head.decoder);
