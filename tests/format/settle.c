@@ -30,6 +30,15 @@ Test(delimiter, a_blank_after_it_is_kept_and_mentioned)
     expect_rows(SAMPLE(TRIPLE, "1, ash, 5\n", .options.field_terminator = ", "), "1,ash,5;");
 }
 
+Test(delimiter, takes_in_blanks_that_the_header_has_too)
+{
+    expect_rows(SAMPLE(TRIPLE, "id, name, n\n1, ash, 5\n2, \"a, b\", \n"), "1,ash,5;2,a, b,NULL;");
+    expect_rows(SAMPLE(TRIPLE, "id | name | n\n1 | ash | 5\n"), "1,ash,5;");
+    expect_rows(SAMPLE(TRIPLE, "id,name,n\n1, ash, 5\n"), "1, ash,5;");
+    expect_rows(SAMPLE(TRIPLE, "id, name, n\n1, ash, 5\n2,, 6\n"), "1, ash,5;2,NULL,6;");
+    expect_rows(SAMPLE(TRIPLE, "id, name, n\n1, ash, 5\n", .options.field_terminator = ","), "1, ash,5;");
+}
+
 Test(delimiter, may_be_named_by_excels_first_line)
 {
     expect_rows(SAMPLE(WORDS, "sep=;\r\na,b;c\r\n"), "a,b,c;");

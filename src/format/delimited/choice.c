@@ -245,10 +245,42 @@ static void check_fit(struct head *head, struct trial *trial)
     buffer_free(&delimiter);
 }
 
+/* Blanks that stand by every delimiter, even between the header's names, belong to it and not to the values.
+ */
+static void take_in_blanks(struct head *head, const struct dialect *start, struct trial *best)
+{
+    const struct symbol *blank = &start->blank;
+    const struct symbol bare = best->dialect.delimiter;
+
+    for (size_t before = 2;
+         before-- > 0 && best->has_spaced && !best->has_unspaced && best->header_names > 1;) {
+        struct dialect dialect = *start;
+        struct buffer bytes = {0};
+
+        buffer_append(&bytes, blank->bytes, before * blank->size);
+        buffer_append(&bytes, bare.bytes, bare.size);
+        buffer_append(&bytes, blank->bytes, blank->size);
+        dialect.delimiter = symbol_of(buffer_slice(&bytes), true);
+        buffer_free(&bytes);
+
+        struct trial trial = best_for_delimiter(head, dialect);
+        if (!trial.problem && trial.header_names == best->header_names &&
+            trial.fitting_records >= best->fitting_records &&
+            trial.dialect.trailing == best->dialect.trailing) {
+            trial_free(best);
+            *best = trial;
+            return;
+        }
+        trial_free(&trial);
+    }
+}
+
 static struct trial choose_checked(struct head *head, const struct dialect *start, bool delimiter_given)
 {
     struct trial trial = delimiter_given ? best_for_delimiter(head, *start) : choose_delimiter(head, start);
 
+    if (!delimiter_given && !trial.problem)
+        take_in_blanks(head, start, &trial);
     /* An error file that was not mended has no record that fits. */
     if (!head->source)
         check_fit(head, &trial);
