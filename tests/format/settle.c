@@ -141,6 +141,13 @@ Test(header, the_byte_order_mark_of_a_joined_file_is_not_loaded_as_text)
                    BYTES("\uFEFFc|d\n"), "2:0:repeated byte order mark");
 }
 
+Test(header, a_line_of_only_delimiters_below_it_is_rejected)
+{
+    expect_rejects(SAMPLE(WORDS, "first;last\r\na;b\r\n;\r\nc;\r\n;\r\n"), "a,b;c,NULL;", BYTES(";\r\n;\r\n"),
+                   "3:0:empty row");
+    expect_rows(SAMPLE(WORDS, "first;last\na;b\n;\n", .options.skip_lines = "1"), "a,b;NULL,NULL;");
+}
+
 Test(header, a_bad_first_row_is_a_reject)
 {
     expect_rejects(SAMPLE(PAIR, "x|elm\n1|ash\n2|yew\n"), TWO, BYTES("x|elm\n"), "1:1:");

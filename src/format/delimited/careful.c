@@ -78,6 +78,13 @@ static void explain_mark(struct reject *reject)
         "the line begins with a byte order mark, as if several files had been joined (load them one by one)";
 }
 
+static void explain_empty_row(struct reject *reject)
+{
+    reject->cause = "empty row";
+    reject->reason = "the line has only delimiters, as spreadsheets write an empty row (it loads as NULLs if "
+                     "--skip-lines passes over the header)";
+}
+
 static const char *ambiguity_of(const struct dialect *dialect, const struct piece *piece)
 {
     if (dialect->quoting == QUOTES_UNSEEN)
@@ -170,6 +177,8 @@ enum outcome careful_convert(struct delimited_parser *parser, struct block rest,
         explain_quotes(parser, record, &reject);
     else if (!record_fits(dialect, record))
         explain_count(parser, record, &reject);
+    else if (record->text_size == parser->format->empty_row_size)
+        explain_empty_row(&reject);
     else if (!find_ambiguity(parser, &reject))
         return assembler_add(&parser->assembler, splitter_fields(splitter, &parser->assembler), reject.record,
                              sink, error);

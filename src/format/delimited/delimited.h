@@ -19,8 +19,9 @@ struct delimited {
     struct dialect dialect;
     struct mapping mapping;
     struct buffer header;
-    struct slice names; /* the part of it that names several columns, without the line end; or nothing */
-    struct symbol mark; /* the byte order mark that the file began with, or nothing */
+    struct slice names;    /* the part of it that names several columns, without the line end; or nothing */
+    struct symbol mark;    /* the byte order mark that the file began with, or nothing */
+    size_t empty_row_size; /* of a line of only delimiters below a header, without its end; or SIZE_MAX */
     char *description;
     char *signature;
     char *form;

@@ -197,7 +197,8 @@ INLINE bool convert_indexed(struct run *run, bool quoted, bool marked)
          record++, ends += count) {
         struct slice line = {bytes + start, record[0] - start};
 
-        usual = !delimited_repeats_header(parser->format, line) &&
+        usual = line.size != parser->format->empty_row_size &&
+                !delimited_repeats_header(parser->format, line) &&
                 !delimited_repeats_mark(parser->format, line) && ends + count <= ends_limit &&
                 ends[count - 1] == record[0] && !(looks_ahead && ends[count] == record[1]) &&
                 !(dialect->trailing && ends[count - 1] != ends[count - 2] + dialect->delimiter.size);

@@ -153,6 +153,8 @@ static void adopt(struct delimited *format, struct head *head, struct trial *tri
     if (trial->header_names > 1)
         format->names = (struct slice){format->header.data + format->header.size - trial->header.size,
                                        trial->header_text_size};
+    format->empty_row_size =
+        trial->header_names > 1 ? (trial->dialect.piece_count - 1) * trial->dialect.delimiter.size : SIZE_MAX;
     *summary = (struct format_summary){
         .first_record = trial->first_record,
         .header = buffer_slice(&format->header),
