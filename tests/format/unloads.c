@@ -270,6 +270,22 @@ Test(unloads, text_in_fixed_columns_may_have_line_ends)
                    "1,ash ;3,elm ;4,pine;", BYTES("  2a\n  5cafés\n"), "2:0:line too short");
 }
 
+Test(unloads, only_the_blanks_that_the_server_puts_back_are_left_out)
+{
+    expect_rows(ONE("v char(9)", "CHAR(9)",
+                    "\x40\xC1\x40\xC2\x40\x40\x40\x40\x40"
+                    "\x40\x40\x40\x40\x40\x40\x40\x40\xC3"
+                    "\x40\x40\x40\x40\x40\x40\x40\x40\x40"),
+                " A B;        C; ;");
+    expect_rows(ONE("v varchar(9)", "CHAR(8)", "\xC1\x40\x40\x40\x40\x40\x40\x40"), "A       ;");
+}
+
+Test(unloads, a_pipe_that_ends_inside_a_line_is_cut_off)
+{
+    expect_error(SAMPLE(PAIR, "  1ash\n  2pi", COLUMNS, .pipe = true), ERROR_FAILED,
+                 "in.dat:2: the input ends inside");
+}
+
 Test(unloads, method_l_gives_positions_and_null_indicators)
 {
     expect_rows(
@@ -303,7 +319,8 @@ Test(unloads, every_translator_agrees_with_iconv_or_declines)
 
             text[bytes.size - 1] = (uint8_t)code;
             struct slice expected = decoder_decode(&decoder, bytes);
-            if ((*translate)(&table, bytes, out))
+            (*translate)(&table, bytes, out);
+            if (out[bytes.size - 1] != 0x80)
                 cr_assert(slice_equals((struct slice){out, bytes.size}, expected), "%02X", code);
             else
                 cr_assert(expected.size > bytes.size || code < 0x40, "%02X", code);

@@ -63,12 +63,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (size <= CARD_CHOICES + 1)
         return 0;
+    buffer_append_text(&card, data[CARD_CHOICES] < 128 ? "LOAD DATA INTO TABLE T (A CHAR(2)" : "");
     for (size_t i = CARD_CHOICES + 1; i < size; i++) {
         if (data[i] > INT8_MAX && data[CARD_CHOICES] < 224)
             buffer_append_text(&card, PICK(phrases, data[i]));
         else
             buffer_append_byte(&card, data[i]);
     }
+    buffer_append_text(&card, data[CARD_CHOICES] < 128 ? ")" : "");
 
     struct slice text = padded_copy(card.data, card.size);
     if (db2_define_tables(text, NULL, &definition, &error))

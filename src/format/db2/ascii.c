@@ -8,26 +8,16 @@
 #define ROW_SIZE 16
 #define FIRST_PRINTABLE 0x40
 
-static bool translate_portably(const struct ascii_table *table, struct slice text, uint8_t *out)
+static void translate_portably(const struct ascii_table *table, struct slice text, uint8_t *out)
 {
-    unsigned seen = 0;
-
-    for (size_t i = 0; i < text.size; i++) {
+    for (size_t i = 0; i < text.size; i++)
         out[i] = table->bytes[text.data[i]];
-        seen |= out[i];
-    }
-    return !(seen & NOT_ASCII);
 }
 
 #ifdef __x86_64__
-static inline uint64_t first_bits(uint64_t bits, size_t count)
-{
-    return count < 64 ? bits & ((UINT64_C(1) << count) - 1) : bits;
-}
-
 /* A shuffle looks up one row of the table, and gives 0 for an index with its high bit set. Control characters
  * are left out, which spares four rows. */
-__attribute__((target("avx2"))) static bool translate_avx2(const struct ascii_table *table, struct slice text,
+__attribute__((target("avx2"))) static void translate_avx2(const struct ascii_table *table, struct slice text,
                                                            uint8_t *out)
 {
     const __m256i beyond_row = _mm256_set1_epi8(NOT_ASCII - ROW_SIZE);
@@ -44,16 +34,14 @@ __attribute__((target("avx2"))) static bool translate_avx2(const struct ascii_ta
             ascii = _mm256_or_si256(ascii, _mm256_shuffle_epi8(bytes, _mm256_adds_epu8(index, beyond_row)));
             index = _mm256_sub_epi8(index, _mm256_set1_epi8(ROW_SIZE));
         }
-        _mm256_storeu_si256((void *)(out + at), ascii);
-        if (first_bits(~(uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi8(ascii, _mm256_setzero_si256())),
-                       text.size - at))
-            return false;
+        __m256i missing = _mm256_cmpeq_epi8(ascii, _mm256_setzero_si256());
+        _mm256_storeu_si256((void *)(out + at),
+                            _mm256_blendv_epi8(ascii, _mm256_set1_epi8((char)NOT_ASCII), missing));
     }
-    return true;
 }
 
-__attribute__((target("avx512bw,avx512vbmi,bmi2"))) static bool
-translate_avx512(const struct ascii_table *table, struct slice text, uint8_t *out)
+__attribute__((target("avx512bw,avx512vbmi"))) static void translate_avx512(const struct ascii_table *table,
+                                                                            struct slice text, uint8_t *out)
 {
     const uint8_t *bytes = table->bytes;
     const size_t step = sizeof(__m512i);
@@ -64,13 +52,9 @@ translate_avx512(const struct ascii_table *table, struct slice text, uint8_t *ou
             _mm512_permutex2var_epi8(_mm512_loadu_si512(bytes), index, _mm512_loadu_si512(bytes + step));
         __m512i high = _mm512_permutex2var_epi8(_mm512_loadu_si512(bytes + 2 * step), index,
                                                 _mm512_loadu_si512(bytes + 3 * step));
-        __m512i ascii = _mm512_mask_blend_epi8(_mm512_movepi8_mask(index), low, high);
 
-        _mm512_storeu_si512(out + at, ascii);
-        if (first_bits(_mm512_movepi8_mask(ascii), text.size - at))
-            return false;
+        _mm512_storeu_si512(out + at, _mm512_mask_blend_epi8(_mm512_movepi8_mask(index), low, high));
     }
-    return true;
 }
 #endif
 

@@ -6,11 +6,12 @@
 
 struct ascii_table;
 
-/* `text` is padded, and so is the room at `out`. Returns false if a character is not ASCII, or is rare. */
-typedef bool ascii_translator(const struct ascii_table *table, struct slice text, uint8_t *out);
+/* `text` is padded, and so is the room at `out`. A character that is not ASCII becomes a byte that is not
+ * valid UTF-8, which every converter refuses, and so may a control character. */
+typedef void ascii_translator(const struct ascii_table *table, struct slice text, uint8_t *out);
 
 struct ascii_table {
-    uint8_t bytes[UINT8_MAX + 1]; /* with the high bit set where there is no such character */
+    uint8_t bytes[UINT8_MAX + 1];
     ascii_translator *translate;
 };
 

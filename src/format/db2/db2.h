@@ -12,7 +12,7 @@ struct db2_row {
     struct slice *parts;  /* as many as the layout has */
     size_t size;          /* of its records */
     size_t span;          /* with any records after them that hold no data */
-    bool ignored;         /* it is another table's, or an empty line */
+    bool ignored;         /* it is another table's, or holds no data */
     const char *cause;    /* why it is rejected whatever its fields hold, or NULL */
     const char *reason;   /* static, like the cause */
     struct buffer joined; /* for bytes that do not lie in the input as the parts need them */

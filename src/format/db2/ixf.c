@@ -6,6 +6,9 @@
 
 #define TAIL_SIZE 256 /* an end record has 34 bytes */
 #define SAMPLED_ROWS 1000
+#define PREFETCH_DISTANCE 4096 /* each length leads to the next, so the processor cannot read ahead itself \
+                                */
+#define CACHE_LINE 64
 #define CUT_OFF "the IXF file is cut off: %s; copy or export it again"
 
 struct ixf {
@@ -46,6 +49,9 @@ FAST_PATH bool measure(const struct db2_format *format, struct slice rest, bool 
     size_t size = 0;
 
     *span = 0;
+    __builtin_prefetch(rest.data + PREFETCH_DISTANCE);
+    __builtin_prefetch(rest.data + PREFETCH_DISTANCE + CACHE_LINE);
+    __builtin_prefetch(rest.data + PREFETCH_DISTANCE + 2 * CACHE_LINE);
     while (rest.size - size >= IXF_DATA_OFFSET && (size == 0 || label_at(rest.data + size) != label_of(1))) {
         size_t record_size = ixf_record_size(rest.data + size);
         uint8_t type = rest.data[size + IXF_TYPE_OFFSET];
@@ -78,14 +84,14 @@ static void split(const struct db2_format *format, struct slice rest, struct db2
     size_t at = 0;
     bool in_order = true;
 
-    row->size = rest.size;
+    row->size = 0;
     do {
         const uint8_t *record = rest.data + at;
         size_t size = ixf_record_size(record);
 
         if (UNLIKELY(size < IXF_DATA_OFFSET || size > rest.size - at)) {
             in_order = false;
-            at = rest.size;
+            row->size = at = rest.size;
             break;
         }
         at += size;
@@ -97,6 +103,7 @@ static void split(const struct db2_format *format, struct slice rest, struct db2
         row->size = at;
     } while (at < rest.size && label_at(rest.data + at) != label_of(1));
     row->span = at;
+    row->ignored = row->size == 0;
     if (UNLIKELY(!in_order || count < wanted)) {
         row->cause = "data records missing or out of order";
         row->reason = "the row's data records are not the ones that its columns call for";

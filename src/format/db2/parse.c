@@ -8,6 +8,7 @@
 #include "value/family.h"
 
 #define LARGEST_QUICK_ROW (64 * KIB)
+#define TRANSLATED_PER_FIELD 64
 #define SHOWN_BYTES 32
 
 struct db2_parser {
@@ -20,6 +21,9 @@ struct db2_parser {
     size_t fixed_bound;
     size_t varying_count;
     bool has_side_files;
+    const struct ascii_table *ascii; /* of an unload's one EBCDIC page, or NULL */
+    size_t largest_translated;       /* record that is quicker to translate whole than field by field */
+    struct buffer translated;
     struct error open_error;
 };
 
@@ -49,6 +53,10 @@ static void open_readers(struct db2_parser *parser, const struct db2_format *for
             db2_reader_of(field, &step->converter, page_for(parser, &field->encoding), &format->options);
         parser->fixed_bound += db2_reader_bound(&parser->readers[i], varies ? 0 : field->size);
         parser->varying_count += varies;
+        if (parser->readers[i].write_ascii && format->options.layout) {
+            parser->ascii = &parser->readers[i].page->ascii;
+            parser->largest_translated += TRANSLATED_PER_FIELD;
+        }
         if (field->storage != DB2_INLINE) {
             parser->has_side_files = true;
             step->lob = lob_new_in(&format->settings, &field->encoding, &step->converter);
@@ -79,10 +87,25 @@ void db2_parser_free(struct parser *parser)
     free(own->readers);
     free(own->row.parts);
     buffer_free(&own->row.joined);
+    buffer_free(&own->translated);
     free(own);
 }
 
-FAST_PATH bool write_quickly(struct db2_parser *parser, struct row_sink *sink)
+/* `ascii`, unless NULL, is the whole record after the ascii table. */
+FAST_PATH struct encoded write_found(const struct db2_reader *reader, struct slice bytes,
+                                     const uint8_t *record, const uint8_t *ascii, uint8_t *out)
+{
+    if (ascii && reader->write_ascii) {
+        struct slice text = {ascii + (bytes.data - record), bytes.size};
+        struct encoded encoded = reader->write_ascii(&reader->converter, text, out);
+
+        if (!UNLIKELY(value_is_fault(encoded.status)))
+            return encoded;
+    }
+    return reader->write(&reader->converter, bytes, out);
+}
+
+FAST_PATH bool write_fields(struct db2_parser *parser, const uint8_t *ascii, struct row_sink *sink)
 {
     struct assembler *assembler = &parser->assembler;
     const struct db2_reader *last = parser->readers + assembler->step_count;
@@ -93,13 +116,18 @@ FAST_PATH bool write_quickly(struct db2_parser *parser, struct row_sink *sink)
     assembler->note_count = 0;
     *out++ = WIRE_ROW_TOKEN;
     for (const struct db2_reader *reader = parser->readers; reader < last; reader++) {
-        struct slice bytes;
-        enum db2_finding finding = db2_field_find(&reader->field, parts, &bytes);
+        const struct slice *part = &parts[reader->field.place.part];
+        struct slice bytes = {part->data, reader->field.size};
+        enum db2_finding finding = DB2_FOUND;
 
+        if (__builtin_expect(reader->plain_end <= part->size, 1))
+            bytes.data += reader->field.place.offset;
+        else
+            finding = db2_field_find(&reader->field, parts, &bytes);
         if (UNLIKELY(finding > DB2_FOUND_NULL))
             return false;
 
-        struct encoded encoded = finding == DB2_FOUND ? reader->write(&reader->converter, bytes, out)
+        struct encoded encoded = finding == DB2_FOUND ? write_found(reader, bytes, parts[0].data, ascii, out)
                                                       : converter_encode_null(&reader->converter, out);
         if (UNLIKELY(encoded.status != VALUE_OK) &&
             !assembler_note(assembler, &assembler->steps[reader - parser->readers], encoded))
@@ -110,6 +138,19 @@ FAST_PATH bool write_quickly(struct db2_parser *parser, struct row_sink *sink)
     if (assembler->note_count > 0)
         assembler_tally(assembler, sink);
     return true;
+}
+
+/* The first part of an unload's record is all of it. */
+FAST_PATH bool write_quickly(struct db2_parser *parser, struct row_sink *sink)
+{
+    struct slice record = parser->row.parts[0];
+
+    if (record.size >= parser->largest_translated)
+        return write_fields(parser, NULL, sink);
+
+    uint8_t *ascii = buffer_reserve(&parser->translated, record.size);
+    parser->ascii->translate(parser->ascii, record, ascii);
+    return write_fields(parser, ascii, sink);
 }
 
 /* These return the cause of a fault, and write the assembler's reason. */

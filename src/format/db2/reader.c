@@ -8,6 +8,8 @@
 
 #define SHIFT_OUT 0x0E
 #define SHIFT_IN 0x0F
+#define SHORTEST_TRIMMED 8
+#define LONGEST_TRIMMED 64 /* the bits of a word */
 #define DATE_SIZE (sizeof "yyyy-mm-dd" - 1)
 
 void db2_page_open(struct db2_page *page, const struct encoding *encoding)
@@ -189,6 +191,18 @@ static struct encoded write_hex_float(const struct converter *converter, struct 
     return floating_write(converter, db2_read_hex_float(bytes), out);
 }
 
+/* The server pads char and nchar with blanks, so those that fill a field need not be sent. */
+static struct encoded write_without_blanks(const struct converter *converter, struct slice text, uint8_t *out)
+{
+    uint64_t others = 0;
+
+    for (size_t at = 0; at < text.size; at += VECTOR_SIZE)
+        others |= (uint64_t)vector_bits((vector)(vector_load(text.data + at) != ' ')) << at;
+    others = (others | 1) << (LONGEST_TRIMMED - text.size);
+    text.size -= (size_t)__builtin_clzll(others);
+    return converter->encode(converter, text, out);
+}
+
 FAST_PATH struct encoded write_ascii(const struct converter *converter, struct slice ascii,
                                      struct slice bytes, uint8_t *out)
 {
@@ -208,9 +222,19 @@ static struct encoded write_ebcdic(const struct converter *converter, struct sli
     struct db2_page *page = reader_with(converter)->page;
     uint8_t *ascii = buffer_reserve(&page->scratch, bytes.size);
 
-    if (UNLIKELY(!page->ascii.translate(&page->ascii, bytes, ascii)))
-        return write_as_text(converter, bytes, out);
+    page->ascii.translate(&page->ascii, bytes, ascii);
     return write_ascii(converter, (struct slice){ascii, bytes.size}, bytes, out);
+}
+
+static value_encoder *choose_for_utf8(const struct db2_reader *reader)
+{
+    const struct db2_field *field = &reader->field;
+    enum sql_type type = reader->converter.column->type;
+    bool is_padded = field->length_size == 0 && !field->open_ended && field->size >= SHORTEST_TRIMMED &&
+                     field->size <= LONGEST_TRIMMED;
+
+    return is_padded && (type == SQL_CHAR || type == SQL_NCHAR) ? write_without_blanks
+                                                                : reader->converter.encode;
 }
 
 static value_encoder *choose_for_number(const struct db2_field *field, const struct converter *converter)
@@ -245,16 +269,20 @@ static value_encoder *choose(const struct db2_reader *reader)
         return write_ebcdic;
     /* Only an unload has dates in other styles than ISO's. */
     if (field->encoding.form == ENCODING_UTF8 && !(field->type == DB2_DATE && reader->options->layout))
-        return reader->converter.encode;
+        return choose_for_utf8(reader);
     return field->encoding.keeps_ascii ? write_if_ascii : write_as_text;
 }
 
 struct db2_reader db2_reader_of(const struct db2_field *field, const struct converter *converter,
                                 struct db2_page *page, const struct format_options *options)
 {
-    struct db2_reader reader = {*converter, NULL, page, options, *field};
+    struct db2_reader reader = {*converter, .page = page, .options = options, .field = *field};
+    bool is_plain = field->null.size == 0 && field->length_size == 0;
 
+    reader.plain_end = is_plain ? (size_t)field->place.offset + field->size : SIZE_MAX;
     reader.write = choose(&reader);
+    if (reader.write == write_ebcdic)
+        reader.write_ascii = choose_for_utf8(&reader);
     return reader;
 }
 

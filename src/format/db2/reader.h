@@ -21,6 +21,9 @@ struct db2_reader {
     /* First, so that `write` may be the converter's own encoder. A copy, which is not closed. */
     struct converter converter;
     value_encoder *write; /* takes the field's bytes */
+    value_encoder
+        *write_ascii; /* NULL, or takes them after the page's ascii table; any fault is for `write` */
+    size_t plain_end; /* in its part, of a field with no null flag and one size; else SIZE_MAX */
     struct db2_page *page;
     const struct format_options *options;
     struct db2_field field;

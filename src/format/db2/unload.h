@@ -31,7 +31,8 @@ struct unload {
     size_t record_size; /* for a line, without its end */
     uint8_t line_end;
     uint8_t blank;
-    bool pads_lines; /* they have lost their trailing blanks */
+    bool must_be_whole; /* a short last line without its end is cut off */
+    bool pads_lines;    /* they have lost their trailing blanks */
 };
 
 bool unload_cut(const struct format *format, struct window window, uint64_t line, uint64_t most_records,

@@ -233,6 +233,7 @@ static bool settle_framing(struct unload *unload, const struct format_request *r
         return false;
     if (all_text && unload->card.record_length == 0 && find_lines(unload, head)) {
         unload->framing = UNLOAD_LINES;
+        unload->must_be_whole = request->must_be_whole || request->input->kind == INPUT_PIPE;
         unload->pads_lines = has_lost_blanks(unload, head);
     }
     buffer_printf(description, ", %s of %zu bytes%s", unload->framing == UNLOAD_LINES ? "lines" : "records",

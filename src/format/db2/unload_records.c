@@ -67,7 +67,7 @@ FAST_PATH bool measure_line(const struct db2_format *format, struct slice rest, 
     if (!db2_check_size(format, *span, error))
         return false;
     if (rest.data[*span - 1] == unload->line_end || (at_end && line.size >= unload->record_size) ||
-        (at_end && format->input->kind != INPUT_PIPE))
+        (at_end && !unload->must_be_whole))
         return true;
     *span = 0;
     return want_more(at_end, error);
