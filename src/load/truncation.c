@@ -174,7 +174,8 @@ bool truncation_stands(const struct load *load, const struct ledger_state *state
            strcmp(json_text_at(find_record(load, state), "run"), load->truncation.run.hex) == 0;
 }
 
-/* Once another input has gone into the whole table, finishing these would not leave exactly these. */
+/* An input without an entry may have rows that nothing accounts for. And once another input has gone into the
+ * whole table, finishing these would not leave exactly these. */
 static bool is_unfinished(const struct load *load, const struct ledger_state *state)
 {
     size_t registered = 0;
@@ -183,8 +184,10 @@ static bool is_unfinished(const struct load *load, const struct ledger_state *st
     for (size_t i = 0; i < load->input_list.count; i++) {
         const struct ledger_input *entry = ledger_find_input(state, admit_key_of(load, &load->inputs[i]));
 
+        if (!entry && !load->inputs[i].empty)
+            return false;
         registered += entry != NULL;
-        unfinished |= !load->inputs[i].empty && (!entry || ledger_input_bytes_left(entry) != 0);
+        unfinished |= entry && ledger_input_bytes_left(entry) != 0;
     }
     return unfinished && (load->truncation.partitions || registered == state->input_count);
 }

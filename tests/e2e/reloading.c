@@ -82,6 +82,18 @@ Test(reloading, an_unfinished_plain_load_is_not_taken_for_a_reload)
     scene_expect_ids(table, 2);
 }
 
+Test(reloading, a_reload_that_was_forgotten_starts_afresh)
+{
+    const char *table = table_holding_99();
+    const char *file = scene_rows("a.dat", 1, 3);
+
+    for (const char *const *id = (const char *const[]){"", "", "monday", "monday", NULL}; *id; id++) {
+        cr_expect(truncated(scene_run("load", table, file, "--truncate", "--load-id", *id)));
+        scene_expect_ids(table, 3);
+        expect_status(scene_run("forget", table), 0);
+    }
+}
+
 static void write_wide_rows(const char *name, const char *last_rows)
 {
     struct buffer rows = {0};

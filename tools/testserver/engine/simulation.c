@@ -7,9 +7,10 @@
 
 #define SHORTEST_SLEEP 0.001
 
-/* How much unused time may be made up for. A connection's covers oversleeping, within one message. */
-#define CONNECTION_CREDIT 0.01
-#define LOG_CREDIT 0.02
+/* How much unused time may be made up for, as after oversleeping. A connection's ends with each message, so a
+ * message never takes less than its bytes need. */
+#define CONNECTION_CREDIT INFINITY
+#define LOG_CREDIT 0.05
 
 static void sleep_for(double seconds)
 {
