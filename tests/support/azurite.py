@@ -28,7 +28,8 @@ def make_token() -> str:
     """Azurite looks at a token's claims, and not at its signature."""
     now = int(time.time())
     claims: dict[str, object] = {"aud": "https://storage.azure.com/", "iss": "https://sts.windows.net/tenant/"}
-    parts = [{"alg": "RS256", "typ": "JWT"}, {**claims, "iat": now - 60, "nbf": now - 60, "exp": now + 3600}]
+    claims.update(iat=now - 60, nbf=now - 60, exp=now + 3600)
+    parts = [{"alg": "RS256", "typ": "JWT"}, claims]
     encoded = [base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=") for part in parts]
     return ".".join([*encoded, "SecretOfTheStorageToken"])
 
