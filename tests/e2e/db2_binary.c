@@ -127,6 +127,16 @@ Test(db2_binary, an_unloads_rejects_keep_their_descriptor_words)
     expect_status(scene_run("load", table, "a.dat", "--layout", "card", "--rdw"), 2);
 }
 
+Test(db2_binary, unmended_rejects_of_fixed_columns_are_rejected_again)
+{
+    const char *table = scene_table("name varchar(4)");
+
+    files_write_text("card", "LOAD DATA UNICODE INTO TABLE T (NAME CHAR(4))");
+    files_write_text("a.dat", "ash \na\nelm \nb\nyew \nc\noak \n");
+    expect_reported(scene_run("load", table, "a.dat", "--layout", "card"), "rows_rejected", 3);
+    expect_reported(scene_run("load", table, "a.dat.rejects", "--layout", "card"), "rows_rejected", 3);
+}
+
 Test(db2_binary, records_that_begin_like_a_compressed_file_are_not_taken_for_one)
 {
     const char *table = scene_table("id int not null");

@@ -7,6 +7,10 @@
 
 #define RDW_SIZE 4
 
+/* For format_summary's form. Error files keep these words. */
+#define UNLOAD_FORM "unload"
+#define UNLOAD_FORM_PADDED UNLOAD_FORM " padded"
+
 enum unload_framing {
     UNLOAD_FIXED,
     UNLOAD_RDW, /* each record, or each segment of one, has its length in front */

@@ -140,6 +140,12 @@ static bool check_size(const struct unload *unload, const struct format_request 
     return name_likely_cause(unload, request->head, error);
 }
 
+/* Its records are all bad ones, and say nothing about the input that they came from. */
+static bool is_error_file(const struct format_request *request)
+{
+    return request->source_form && slice_starts_with(slice_of(request->source_form), slice_of(UNLOAD_FORM));
+}
+
 static bool check_fields(struct unload *unload, const struct format_request *request, struct error *error)
 {
     struct sample sample = take_sample(unload, (struct window){request->head, 0, request->head_is_all});
@@ -148,6 +154,8 @@ static bool check_fields(struct unload *unload, const struct format_request *req
     buffer_free(&sample.text);
     if (unload->framing == UNLOAD_RDW && sample.records > 0)
         unload->record_size = sample.bytes / sample.records;
+    if (is_error_file(request))
+        return true;
     if (is_ascii)
         return error_set(error, ERROR_FAILED, TEXT_MODE "; or, if all fields are text, give its --encoding");
     if (has_blocks(unload, request->head))
@@ -234,7 +242,8 @@ static bool settle_framing(struct unload *unload, const struct format_request *r
     if (all_text && unload->card.record_length == 0 && find_lines(unload, head)) {
         unload->framing = UNLOAD_LINES;
         unload->must_be_whole = request->must_be_whole || request->input->kind == INPUT_PIPE;
-        unload->pads_lines = has_lost_blanks(unload, head);
+        unload->pads_lines = is_error_file(request) ? strcmp(request->source_form, UNLOAD_FORM_PADDED) == 0
+                                                    : has_lost_blanks(unload, head);
     }
     buffer_printf(description, ", %s of %zu bytes%s", unload->framing == UNLOAD_LINES ? "lines" : "records",
                   unload->record_size, unload->pads_lines ? ", short ones filled with blanks" : "");
