@@ -26,10 +26,12 @@ bool azure_access_open(struct azure *azure, const struct choices *choices, struc
                        struct error *error)
 {
     const struct settings *settings = &choices->settings;
+    /* OpenSSL reads this variable for the server's connections; libcurl does not. */
+    const char *ca_file = settings->azure.ca_file ? settings->azure.ca_file : getenv("SSL_CERT_FILE");
 
     *azure = (struct azure){
         .options = settings->azure, .server = settings->connection.server, .cancel = task->cancel};
-    azure_open(azure, &(struct http){.ca_file = settings->azure.ca_file,
+    azure_open(azure, &(struct http){.ca_file = ca_file && *ca_file ? ca_file : NULL,
                                      .retry_seconds = settings->retry_seconds,
                                      .note = note,
                                      .context = task});

@@ -122,7 +122,9 @@ Test(activity, killed_and_run_again_in_an_empty_folder_it_loads_every_row_once_f
     const char *stored = scene_text("%s/exports/rejects/2022.dat.rejects?%s", azurite.account, azurite.sas);
     const char *texts = scene_table("id varchar(9), name varchar(9)");
     expect_said(scene_run("load", texts, stored), "--azure-ca-file names an authority");
-    expect_said(scene_run("load", texts, rejects, "--azure-ca-file=azurite.pem"), "no data files here");
+    setenv("SSL_CERT_FILE", "azurite.pem", 1);
+    expect_said(scene_run("load", texts, rejects), "no data files here");
+    unsetenv("SSL_CERT_FILE");
     expect_status(scene_run("load", texts, stored, "--azure-ca-file=azurite.pem"), 0);
     expect_text(scene_sql("SELECT id, name FROM %s", texts), "x|bad\n");
 }

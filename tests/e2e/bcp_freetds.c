@@ -59,7 +59,7 @@ static void expect_rows(const char *table, const char *rows)
 
 Test(bcp_freetds, each_reads_the_others_character_and_native_files)
 {
-    SCENE_NEEDS_TEST_SERVER("FreeTDS cannot bulk load into every server");
+    SCENE_SKIP_ON_BABELFISH("refuses FreeTDS's bulk rows");
     static const int types[] = {SYBINT4,     SYBINT8,   SYBBIT,  SYBMONEY, SYBFLT8,
                                 SYBDATETIME, SYBBINARY, SYBCHAR, SYBTEXT};
     const char *table = scene_table(

@@ -279,7 +279,7 @@ Test(rejects, refused_rows_count_toward_the_limit)
 
 Test(rejects, a_duplicate_that_the_server_ignores_is_not_lost_in_silence)
 {
-    SCENE_NEEDS_TEST_SERVER("Babelfish has no IGNORE_DUP_KEY");
+    SCENE_SKIP_ON_BABELFISH("has no IGNORE_DUP_KEY");
     const char *table =
         scene_table("id int not null primary key with (ignore_dup_key = on), name varchar(9)");
 

@@ -79,7 +79,7 @@ Test(upsert, a_table_of_nothing_but_keys_takes_each_once)
 
 Test(upsert, a_row_that_an_index_would_ignore_is_rejected)
 {
-    SCENE_NEEDS_TEST_SERVER("has IGNORE_DUP_KEY");
+    SCENE_SKIP_ON_BABELFISH("has no IGNORE_DUP_KEY");
     const char *table = scene_table(KEYED ", unique (name) with (ignore_dup_key = on)");
 
     expect_status(scene_run("load", table, write_feed("a.dat", "1|ash\n2|ash\n"), "--upsert", "id"), 3);

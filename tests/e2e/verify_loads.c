@@ -294,7 +294,7 @@ Test(verify_loads, partitions_are_read_over_several_connections)
 
 Test(verify_loads, what_freebcp_does_in_silence_is_caught)
 {
-    SCENE_NEEDS_TEST_SERVER("FreeTDS cannot load into every server");
+    SCENE_NEEDS_TEST_SERVER("freebcp uses the login's default database");
     const char *table = scene_table("id int, day date, name varchar(5)");
 
     files_write_text("freetds.conf",

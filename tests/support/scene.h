@@ -29,6 +29,13 @@ void scene_close(void);
             cr_skip_test("needs tds-testserver: " why); \
     } while (0)
 
+/* For a test that SQL Server should pass, of something that Babelfish lacks. */
+#define SCENE_SKIP_ON_BABELFISH(lack)                                                       \
+    do {                                                                                    \
+        if (scene_server.is_external && strstr(scene_sql("SELECT @@VERSION"), "Babelfish")) \
+            cr_skip_test("Babelfish " lack);                                                \
+    } while (0)
+
 bool scene_uses_freetds(void);
 
 __attribute__((format(printf, 1, 2))) const char *scene_text(const char *format, ...);
