@@ -4,13 +4,16 @@
 # shellcheck disable=SC2034,SC2154 # the variables are shared with bench/run
 
 readonly compared_clients="parbcp freetds duckdb sqlbulkcopy freebcp"
-readonly variant_clients="mmap uring no-ledger zstd unzstd"
+readonly variant_clients="uring avx2 no-ledger bcp-in check zstd unzstd"
 
 declare -rA client_labels=(
     [parbcp]="parbcp"
     [freetds]="parbcp --transport freetds"
     [mmap]="parbcp --io mmap"
     [uring]="parbcp --io uring"
+    [avx2]="parbcp, AVX2 scanner"
+    [bcp-in]="parbcp, bcp form"
+    [check]="parbcp check"
     [no-ledger]="parbcp --no-ledger"
     [zstd]="parbcp, from zstd"
     [unzstd]="zstd -d alone"
@@ -52,6 +55,24 @@ client_freetds() { load_with_parbcp "$input" --transport freetds; }
 client_mmap() { load_with_parbcp "$input" --io mmap; }
 client_uring() { load_with_parbcp "$input" --io uring; }
 client_no-ledger() { load_with_parbcp "$input" --no-ledger; }
+
+client_avx2() {
+    if grep -qw avx2 /proc/cpuinfo; then
+        PARBCP_SCANNER=avx2 load_with_parbcp "$input"
+    else
+        skipped="this CPU has no AVX2"
+    fi
+}
+
+client_bcp-in() {
+    timed "$build/parbcp" "$table" in "$input" --ca-file "$ca_file" -t "$(described .delimiter)" -b 100000 -h TABLOCK
+    counted=$(count_rows "$table")
+}
+
+client_check() {
+    timed "$build/parbcp" check "$table" "$input" --ca-file "$ca_file" --rejects-ok --report report.json
+    counted=$(jq .rows_accepted report.json)
+}
 
 compress_input() {
     if [[ -d $input ]]; then
