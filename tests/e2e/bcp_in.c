@@ -362,22 +362,30 @@ Test(bcp_in, a_single_transaction_fills_the_gaps_that_batches_left)
     scene_expect_ids(table, 1000);
 }
 
-Test(bcp_in, names_have_one_to_three_parts_and_may_be_views)
+Test(bcp_in, names_have_one_to_three_parts)
 {
     const char *table = scene_table(SCENE_PAIR);
     const char *bare = strchr(table, '.') + 1;
-    const char *view = scene_text("%s_view", table);
     const char *names[] = {bare, scene_text("[dbo].[%s]", bare),
                            scene_text("%s..%s", scene_server.database, bare),
-                           scene_text("[%s].%s", scene_server.database, table), view};
+                           scene_text("[%s].%s", scene_server.database, table)};
 
-    scene_sql("CREATE VIEW %s AS SELECT id, name FROM %s", view, table);
     for (unsigned i = 0; i < COUNT_OF(names); i++)
         expect_status(scene_run("-q", "-t|", names[i], "in", scene_rows("a.dat", i + 1, i + 1), "-S",
                                 scene_text("tcp:%s,%d", scene_server.host, scene_server.port)),
                       0);
-    scene_sql("DROP VIEW %s", view);
     scene_expect_ids(table, COUNT_OF(names));
+}
+
+Test(bcp_in, a_view_passes_rows_to_its_table)
+{
+    SCENE_SKIP_ON_BABELFISH("cannot bulk load into a view");
+    const char *table = scene_table(SCENE_PAIR);
+    const char *view = scene_name();
+
+    scene_sql("CREATE VIEW %s AS SELECT id, name FROM %s", view, table);
+    expect_status(scene_run("-t|", view, "in", scene_rows("a.dat", 1, 3)), 0);
+    scene_expect_ids(table, 3);
 }
 
 Test(bcp_in, a_data_source_names_the_server)
