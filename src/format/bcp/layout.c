@@ -18,14 +18,35 @@ void layout_free(struct file_layout *layout)
     *layout = (struct file_layout){0};
 }
 
+static bool is_line_break(struct slice bytes)
+{
+    return slice_equals(bytes, slice_of("\n")) || slice_equals(bytes, slice_of("\r\n"));
+}
+
+/* Whether a field's end can look like a row's, as an empty field does with -t "|" -r "||". Only counting the
+ * fields tells them apart then. */
+static bool terminators_overlap(const struct format_options *options)
+{
+    struct symbol field = {0};
+    struct symbol row = {0};
+    struct error ignored; /* settings_read tells of it */
+
+    if (!symbol_read(&field, options->field_terminator ? options->field_terminator : "\t", "-t", &ignored) ||
+        !symbol_read(&row, options->row_terminator ? options->row_terminator : "\n", "-r", &ignored))
+        return false;
+
+    struct slice delimiter = symbol_slice(&field);
+    struct slice line_end = symbol_slice(&row);
+    if (slice_starts_with(line_end, delimiter) && is_line_break(slice_after(line_end, delimiter.size)))
+        line_end = slice_after(line_end, delimiter.size);
+    return memmem(line_end.data, line_end.size, delimiter.data, delimiter.size) ||
+           slice_starts_with(delimiter, line_end) || (is_line_break(line_end) && delimiter.data[0] == '\r');
+}
+
 bool layout_is_delimited(const struct format_options *options, const struct columns *columns)
 {
-    const char *line_end = options->row_terminator ? options->row_terminator : "\\n";
-
-    if (options->field_terminator && strcmp(options->field_terminator, line_end) == 0)
-        return false;
     return !format_options_are_binary(options) && !format_options_keep_code_pages(options) &&
-           (columns->count > 1 || options->columns || options->quote);
+           !terminators_overlap(options) && (columns->count > 1 || options->columns || options->quote);
 }
 
 /* The lengths of text are only advice, for whoever edits a format file. */
