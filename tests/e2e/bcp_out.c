@@ -270,6 +270,7 @@ Test(bcp_out, a_value_that_could_not_be_read_back_fails_and_the_old_file_stays)
         {"1.5", "1", "-t.", "holds a terminator"},
         {"1", "'a' + CHAR(13)", "-c", "ends with a CR"},
         {"N'木'", "1", "-C1252", "code page lacks"},
+        {"N'¥'", "1", "-C932", "code page lacks"},
     };
     glob_t found;
 
@@ -331,6 +332,34 @@ Test(bcp_out, a_name_that_ends_in_zst_is_compressed_and_loads_again)
     buffer_free(&stored);
     expect_status(scene_run(copy, "in", "a.zst", "-n", "-b", "7000"), 0);
     scene_expect_ids(copy, 30000);
+}
+
+Test(bcp_out, terminators_that_look_like_each_other_come_back)
+{
+    static const char *const examples[][2] = {
+        {"-t|", "-r||"}, {"-t|", "-r<|>"}, {"-t||", "-r|"}, {"-t\\n", "-r\\n\\n"}, {"-t\\r", "-r\\n"},
+    };
+    const char *table = scene_table("a varchar(9) null, b varchar(9) null, c varchar(9) null");
+
+    scene_sql("INSERT INTO %s VALUES ('1', NULL, 'ash'), ('2<', '>', NULL)", table);
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        expect_status(scene_run(table, "out", "a.dat", examples[i][0], examples[i][1]), 0);
+        scene_sql("DELETE FROM %s", table);
+        expect_status(scene_run(table, "in", "a.dat", examples[i][0], examples[i][1]), 0);
+        expect_text(scene_sql("SELECT * FROM %s ORDER BY 1", table), "1|NULL|ash\n2<|>|NULL\n");
+    }
+}
+
+Test(bcp_out, wide_text_that_begins_with_the_bytes_of_another_encodings_mark_comes_back)
+{
+    const char *table = scene_table("a nvarchar(9), b int");
+
+    /* EF BB BF 00, and FE FF 61 00. */
+    expect_status(scene_run("SELECT NCHAR(48111) + NCHAR(191), 1", "queryout", "a.dat", "-w"), 0);
+    expect_status(scene_run("SELECT NCHAR(65534) + N'a', 2", "queryout", "b.dat", "-w"), 0);
+    expect_status(scene_run(table, "in", "a.dat", "-w"), 0);
+    expect_status(scene_run(table, "in", "b.dat", "-w"), 0);
+    expect_text(scene_sql("SELECT a FROM %s ORDER BY b", table), "\uBBEF\u00BF\n\uFFFEa\n");
 }
 
 Test(bcp_out, a_first_value_that_begins_like_a_byte_order_mark_comes_back)

@@ -144,7 +144,7 @@ static void believe_collations(struct fields_format *format, struct slice head)
 static size_t mark_size(const struct fields_format *format, struct slice head)
 {
     bool wide = format->layout.fields[0].type == SQL_NVARCHAR;
-    struct slice mark = slice_of(wide ? "\xFF\xFE" : "\xEF\xBB\xBF");
+    struct slice mark = field_byte_order_mark(&format->layout.fields[0]);
 
     return format->is_text && (wide || format->settings.encoding.form == ENCODING_UTF8) &&
                    slice_starts_with(head, mark)

@@ -32,10 +32,15 @@ bool layout_make(struct file_layout *layout, const struct settings *settings, co
 void layout_free(struct file_layout *layout);
 
 /* Adds a field that goes to no column. */
+static inline struct slice field_byte_order_mark(const struct file_field *field)
+{
+    return slice_of(field->type == SQL_NVARCHAR ? "\xFF\xFE" : "\xEF\xBB\xBF");
+}
+
 struct file_field *layout_add_field(struct file_layout *layout);
 
-/* Whether such data is plain delimited text, in one encoding, with two different terminators and something to
- * delimit. */
+/* Whether such data is plain delimited text, in one encoding, with terminators that cannot be taken for each
+ * other and something to delimit. */
 bool layout_is_delimited(const struct format_options *options, const struct columns *columns);
 
 /* The type of the field that holds a column's values unchanged. */

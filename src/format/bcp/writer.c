@@ -119,6 +119,7 @@ struct writer *writer_new(const struct format_options *options, const struct col
             /* encoding_find opened the opposite conversion, so only memory can be lacking. */
             iconv_t encoder = iconv_open(encoding->name, "UTF-8");
             writer->encoder = memory_check((intptr_t)encoder == -1 ? NULL : encoder);
+            decoder_open(&writer->decoder, encoding);
         }
         if (prepare_fields(writer, delivered, cells_are_padded, error))
             return writer;
@@ -138,6 +139,7 @@ void writer_free(struct writer *writer)
     }
     if (writer->encoder)
         iconv_close(writer->encoder);
+    decoder_close(&writer->decoder);
     free(writer->fields);
     layout_free(&writer->layout);
     settings_free(&writer->settings);

@@ -25,11 +25,18 @@ static bool refuse(const struct output_field *output, struct cell cell, const ch
     return false;
 }
 
+/* iconv puts a lookalike for some characters without saying so, such as a backslash for the yen sign. */
+static bool reads_back(struct writer *writer, struct slice encoded)
+{
+    return decoder_convert(&writer->decoder, &encoded) && slice_equals(encoded, buffer_slice(&writer->text));
+}
+
 static bool recode(struct writer *writer, const struct output_field *output, struct buffer *out)
 {
     struct slice text = buffer_slice(&writer->text);
     size_t room = text.size * UTF8_MOST_BYTES;
-    char *end = (char *)buffer_reserve(out, room);
+    uint8_t *start = buffer_reserve(out, room);
+    char *end = (char *)start;
 
     if (output->field->type == SQL_NVARCHAR || output->page) {
         struct encoded encoded = output->page ? utf8_to_code_page(output->page, text, (uint8_t *)end)
@@ -41,7 +48,8 @@ static bool recode(struct writer *writer, const struct output_field *output, str
     } else if (writer->settings.encoding.keeps_ascii && text_is_ascii(text)) {
         end = mempcpy(end, text.data, text.size);
     } else if (iconv(writer->encoder, (char **)&text.data, &text.size, &end, &room) != 0 ||
-               iconv(writer->encoder, NULL, NULL, &end, &room) != 0) {
+               iconv(writer->encoder, NULL, NULL, &end, &room) != 0 ||
+               !reads_back(writer, (struct slice){start, (size_t)((uint8_t *)end - start)})) {
         return false;
     }
     out->size = (size_t)((uint8_t *)end - out->data);
@@ -207,14 +215,17 @@ FAST_PATH bool append_usual(const struct output_field *output, struct slice valu
 static void protect_beginning(const struct writer *writer, size_t start, struct buffer *out)
 {
     const struct file_field *first = &writer->layout.fields[0];
-    size_t size = head_mark_size(slice_after(buffer_slice(out), start));
+    bool wide = first->type == SQL_NVARCHAR;
+    struct slice mark = field_byte_order_mark(first);
+    struct slice record = slice_after(buffer_slice(out), start);
 
-    if (size == 0 || !field_is_terminated(first) || !field_is_text(first) || writer->encoder)
+    if (!field_is_terminated(first) || !field_is_text(first) ||
+        (wide ? head_mark_size(record) == 0 : writer->encoder || !slice_starts_with(record, mark)))
         return;
-    size = first->type == SQL_NVARCHAR ? UTF16_UNIT_SIZE : size;
-    buffer_reserve(out, size);
-    memmove(out->data + start + size, out->data + start, out->size - start);
-    out->size += size;
+    buffer_reserve(out, mark.size);
+    memmove(out->data + start + mark.size, out->data + start, record.size);
+    memcpy(out->data + start, mark.data, mark.size);
+    out->size += mark.size;
 }
 
 bool writer_append(struct writer *writer, const struct cell *cells, struct buffer *out, struct error *error)

@@ -32,6 +32,7 @@ struct writer {
     struct output_field *fields;
     struct symbol line_end; /* as a reader of delimited text looks for it */
     iconv_t encoder;        /* for narrow text; NULL for UTF-8 */
+    struct decoder decoder; /* its opposite */
     struct buffer text;
     struct buffer wire;
     struct buffer spill;
