@@ -105,6 +105,10 @@ static int next_word(struct grammar *grammar, int count, char **words)
                     ? -1
                     : getopt_long(count, words, buffer_text(&grammar->letters), grammar->long_options, NULL);
 
+    /* getopt takes an optional value only if it is attached. */
+    if (found == 'Y' && !optarg && optind < count && strlen(words[optind]) == 1 &&
+        strchr("smoSMO", *words[optind]))
+        optarg = words[optind++];
     grammar->options_have_ended = found == -1;
     if (found != -1 || optind >= count)
         return found;

@@ -44,10 +44,26 @@ static void show_progress(void *context, const struct parbcp_progress *progress)
     console->next.progress(console->next.context, progress);
 }
 
+static bool are_one_file(const struct stat *one, const struct stat *other)
+{
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+static bool would_empty_data_file(const struct bcp_form *form)
+{
+    struct stat console;
+    struct stat data;
+
+    return form->console_path && stat(form->console_path, &console) == 0 && S_ISREG(console.st_mode) &&
+           stat(form->file, &data) == 0 && are_one_file(&console, &data);
+}
+
 bool bcp_console_open(struct bcp_console *console, const struct bcp_form *form,
                       struct parbcp_observer *observer)
 {
     *console = (struct bcp_console){form, stdout, .next = *observer};
+    if (would_empty_data_file(form))
+        return complain("-o %s names the data file itself", form->console_path);
     if (form->console_path)
         console->out = fopen(form->console_path, "we");
     else if (!has_verb(console, "in") &&
@@ -72,8 +88,7 @@ static bool is_also_stderr(FILE *out)
     struct stat one;
     struct stat other;
 
-    return fstat(fileno(out), &one) == 0 && fstat(STDERR_FILENO, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
+    return fstat(fileno(out), &one) == 0 && fstat(STDERR_FILENO, &other) == 0 && are_one_file(&one, &other);
 }
 
 static void tell_failure(const struct bcp_console *console, const struct parbcp_job *job,

@@ -71,6 +71,14 @@ static bool looks_like_utf16(struct slice head)
     return units >= 2 && (even + odd) * 2 > units && (even * 8 <= odd || odd * 8 <= even);
 }
 
+/* In bcp's data, a zero is also how the empty string is written, and may be the delimiter. */
+static bool begins_like_bcp_text(const struct settings *settings, struct slice head)
+{
+    uint8_t delimiter = settings->delimiter.bytes[0];
+
+    return settings->nul_is_empty && (head.data[1] != 0 || delimiter == 0 || head.data[0] == delimiter);
+}
+
 struct line_counts {
     size_t all;
     size_t invalid;   /* as UTF-8 */
@@ -126,8 +134,7 @@ bool head_settle_encoding(struct settings *settings, struct slice head, struct e
     encoding_set_order(encoding, count_zeros(head, unit, 0) > count_zeros(head, unit, unit - 1));
     if (head.size == 0 || unit > 1 || settings->values.raw_binary)
         return true;
-    /* In bcp's data, a zero is also how the empty string is written. */
-    if (looks_like_utf16(head) && (!settings->nul_is_empty || head.data[1] == 0))
+    if (looks_like_utf16(head) && !begins_like_bcp_text(settings, head))
         return error_set(error, ERROR_USAGE,
                          "every other byte is zero, as in UTF-16; give --encoding utf-16");
     return encoding->ebcdic || check_lines(settings, head, error);

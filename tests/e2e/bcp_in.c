@@ -130,6 +130,25 @@ Test(bcp_in, one_terminator_may_end_both_fields_and_rows)
     expect_text(rows_of(table), "1|ash\n2|NULL\n");
 }
 
+Test(bcp_in, empty_strings_and_nul_terminators_are_not_taken_for_utf16)
+{
+    const char *table = scene_table("a varchar(9) null, b varchar(9) null, c varchar(9) null");
+
+    files_write("a.dat", BYTES("\t\0\t\0\n"));
+    files_write("b.dat", BYTES("1\0002\0003\n"));
+    expect_status(scene_run(table, "in", "a.dat", "-c"), 0);
+    expect_status(scene_run(table, "in", "b.dat", "-t", "\\0"), 0);
+    expect_text(rows_of(table), "NULL||\n1|2|3\n");
+}
+
+Test(bcp_in, the_level_of_encryption_may_be_a_word_of_its_own)
+{
+    const char *table = scene_table(SCENE_PAIR);
+
+    expect_status(scene_run("-Y", "m", table, "in", scene_rows("a.dat", 1, 2), "-Y", "-t|"), 0);
+    scene_expect_ids(table, 2);
+}
+
 Test(bcp_in, first_and_last_row_part_even_lines_that_could_be_one_record)
 {
     const char *table = scene_table("id varchar(9), name varchar(9)");
@@ -415,6 +434,7 @@ Test(bcp_in, a_flag_that_cannot_apply_says_why_and_loads_nothing)
         {"-K", "ReadWrite", "ReadOnly"},
         {"-F3", "-L2", "comes after"},
         {"-C", "9999", "not a known encoding"},
+        {"-o", "./a.dat", "the data file itself"},
         {"-c", "stray", "belongs to no flag"},
         {"-DSnowhere.invalid", "-c", "neither odbc.ini nor freetds.conf"},
         {"-T", "--transport=direct", "Kerberos"},
