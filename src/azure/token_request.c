@@ -72,7 +72,8 @@ static bool require(const char *value, const char *names, struct error *error)
 }
 
 static bool ask_the_authority(const struct azure_options *options, const struct cloud *cloud,
-                              const char *resource, struct token_request *request, struct error *error)
+                              enum token_audience audience, struct token_request *request,
+                              struct error *error)
 {
     const char *authority = options->authority ? options->authority : cloud->authority;
     bool is_workload = identity_of(options) == IDENTITY_WORKLOAD;
@@ -90,7 +91,9 @@ static bool ask_the_authority(const struct azure_options *options, const struct 
     if (!url_is_private(buffer_text(&request->url)))
         return error_set(error, ERROR_USAGE, "--authority takes an https URL, since a secret is sent there");
 
-    char *scope = memory_printf("%s.default", resource);
+    /* Entra drops "/.default" to get the audience, and the server's must keep its own slash. */
+    char *scope =
+        memory_printf("%s%s.default", cloud->resources[audience], audience == AUDIENCE_SQL ? "/" : "");
     url_append_field(&request->form, "grant_type", "client_credentials");
     url_append_field(&request->form, "client_id", options->client_id);
     url_append_field(&request->form, "scope", scope);
@@ -109,7 +112,7 @@ bool token_request_make(const struct azure_options *options, enum token_audience
     *request = (struct token_request){.is_managed = identity_of(options) == IDENTITY_MANAGED};
     if (request->is_managed)
         return ask_the_machine(options, cloud->resources[audience], request, error);
-    return ask_the_authority(options, cloud, cloud->resources[audience], request, error);
+    return ask_the_authority(options, cloud, audience, request, error);
 }
 
 void token_request_free(struct token_request *request)

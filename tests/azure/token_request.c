@@ -39,14 +39,16 @@ Test(token_request, a_service_principal_asks_its_clouds_authority)
     struct azure_options options = {.tenant_id = "t", .client_id = "c", .client_secret = "s+"};
 
     expect_request(options, AUDIENCE_SQL, PUBLIC_SERVER,
-                   "https://login.microsoftonline.com/t/oauth2/v2.0/token", FORM("database.windows.net"));
+                   "https://login.microsoftonline.com/t/oauth2/v2.0/token", FORM("database.windows.net%2F"));
     expect_request(options, AUDIENCE_SQL, GOVERNMENT_SERVER,
                    "https://login.microsoftonline.us/t/oauth2/v2.0/token",
-                   FORM("database.usgovcloudapi.net"));
+                   FORM("database.usgovcloudapi.net%2F"));
+    expect_request(options, AUDIENCE_STORAGE, "https://a.blob.core.usgovcloudapi.net/c",
+                   "https://login.microsoftonline.us/t/oauth2/v2.0/token", FORM("storage.azure.com"));
     options.cloud = CLOUD_GOVERNMENT;
     options.authority = "login.example/";
     expect_request(options, AUDIENCE_SQL, "10.0.0.4", "https://login.example/t/oauth2/v2.0/token",
-                   FORM("database.usgovcloudapi.net"));
+                   FORM("database.usgovcloudapi.net%2F"));
 }
 
 Test(token_request, a_secret_is_never_sent_in_the_clear)
