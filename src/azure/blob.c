@@ -14,6 +14,7 @@
 
 enum right {
     RIGHT_NONE,
+    RIGHT_WITHHELD,
     RIGHT_OWN_SAS,
     RIGHT_SHARED_SAS,
     RIGHT_TOKEN,
@@ -21,6 +22,7 @@ enum right {
 
 static const char *const advice[] = {
     [RIGHT_NONE] = "add a SAS to the URL, or give --sas or --identity",
+    [RIGHT_WITHHELD] = "add a SAS to the URL: --sas and tokens go only to Azure's own hosts",
     [RIGHT_OWN_SAS] =
         "the SAS may have expired, or may lack a permission: r reads, l lists, w writes, d deletes",
     [RIGHT_SHARED_SAS] =
@@ -34,6 +36,8 @@ static enum right right_of(const struct blob_call *call)
 
     if (strstr(query, "&sig=") || slice_starts_with(slice_of(query), slice_of("sig=")))
         return RIGHT_OWN_SAS;
+    if (!blob_url_is_trusted(call->url))
+        return RIGHT_WITHHELD;
     if (call->azure->options.sas)
         return RIGHT_SHARED_SAS;
     return azure_has_identity(call->azure) ? RIGHT_TOKEN : RIGHT_NONE;
@@ -110,6 +114,7 @@ static bool judge(struct blob_call *call, struct error *error)
     long status = call->exchange.status;
     const char *code = http_header(&call->exchange, "x-ms-error-code");
     enum right right = right_of(call);
+    bool is_anonymous = right == RIGHT_NONE || right == RIGHT_WITHHELD;
     bool may_pass = backoff_suits(status);
     bool is_tolerated = status == call->tolerated[0] || status == call->tolerated[1];
 
@@ -123,7 +128,7 @@ static bool judge(struct blob_call *call, struct error *error)
               *code ? " " : "", code);
     error->number = may_pass ? 0 : (int)status;
     if (!may_pass && (status == HTTP_UNAUTHORIZED || status == HTTP_FORBIDDEN ||
-                      (right == RIGHT_NONE && (status == HTTP_NOT_FOUND || status == HTTP_CONFLICT))))
+                      (is_anonymous && (status == HTTP_NOT_FOUND || status == HTTP_CONFLICT))))
         error_append(error, "; %s", advice[right]);
     return false;
 }

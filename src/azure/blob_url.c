@@ -1,7 +1,16 @@
 #include "azure/blob_url.h"
 
+#include <fnmatch.h>
+
 #include "azure/url.h"
 #include "base/memory.h"
+
+static const char *const hosts_of_azure[] = {
+    "*.blob.core.windows.net",
+    "*.blob.core.usgovcloudapi.net",
+    "*.blob.core.chinacloudapi.cn",
+    "*.blob.storage.azure.net",
+};
 
 static bool is_address(const char *host)
 {
@@ -56,6 +65,17 @@ void blob_url_free(struct blob_url *url)
     free(url->name);
     free(url->query);
     *url = (struct blob_url){0};
+}
+
+bool blob_url_is_trusted(const struct blob_url *url)
+{
+    char *host = url_host(url->container);
+    bool trusted = url_is_loopback(url->container);
+
+    for (size_t i = 0; host && !trusted && i < COUNT_OF(hosts_of_azure); i++)
+        trusted = fnmatch(hosts_of_azure[i], host, 0) == 0;
+    free(host);
+    return trusted;
 }
 
 struct blob_url blob_url_with_name(const struct blob_url *url, const char *name)

@@ -15,6 +15,10 @@ struct blob_url {
 bool blob_url_parse(const char *text, struct blob_url *url, struct error *error);
 void blob_url_free(struct blob_url *url);
 
+/* Whether the host is one of Azure's for blobs, or this machine. No other is shown the identity's token or a
+ * SAS that was not given in its URL. */
+bool blob_url_is_trusted(const struct blob_url *url);
+
 /* Another blob of the same container. */
 struct blob_url blob_url_with_name(const struct blob_url *url, const char *name);
 

@@ -52,6 +52,33 @@ Test(blob_url, one_that_is_malformed_or_would_travel_in_the_clear_is_refused_wit
     }
 }
 
+Test(blob_url, only_azure_and_this_machine_are_trusted_with_a_token_or_a_shared_sas)
+{
+    static const struct {
+        const char *text;
+        bool trusted;
+    } cases[] = {
+        {"https://a.blob.core.windows.net/c/x", true},
+        {"https://A.privatelink.BLOB.core.usgovcloudapi.net:443/c/x", true},
+        {"https://a.z12.blob.storage.azure.net/c/x", true},
+        {"http://127.0.0.1:10000/a/c/x", true},
+        {"https://files.example/c/x", false},
+        {"https://a.blob.core.windows.net.example/c/x", false},
+        {"https://files.example/a.blob.core.windows.net", false},
+        {"https://files.example#.blob.core.windows.net/c/x", false},
+        {"https://192.0.2.1/a/c/x", false},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct blob_url url;
+        struct error error;
+
+        cr_assert(blob_url_parse(cases[i].text, &url, &error), "%s", error.message);
+        cr_expect_eq(blob_url_is_trusted(&url), cases[i].trusted, "%s", cases[i].text);
+        blob_url_free(&url);
+    }
+}
+
 Test(blob_url, signatures_are_hidden_and_other_text_is_not)
 {
     struct buffer text = {0};
