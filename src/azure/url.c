@@ -82,7 +82,7 @@ void url_hide_signatures(struct buffer *text)
 
     buffer_text(text);
     for (char *start = (char *)text->data, *at = start; (at = strcasestr(at, field));) {
-        bool starts_field = at > start && strchr("?&", at[-1]);
+        bool starts_field = at == start || !isalnum((unsigned char)at[-1]);
 
         for (at += strlen(field);
              starts_field && (isalnum((unsigned char)*at) || (*at && strchr("%+/=-_", *at))); at++)

@@ -1,5 +1,6 @@
 #include "load/task.h"
 
+#include "azure/url.h"
 #include "base/text.h"
 
 __attribute__((format(printf, 2, 0))) static void append_printable(struct buffer *out, const char *format,
@@ -22,6 +23,7 @@ void task_note(struct task *task, const char *format, ...)
     va_start(arguments, format);
     append_printable(&line, format, arguments);
     va_end(arguments);
+    url_hide_signatures(&line);
     pthread_mutex_lock(&task->observer_lock);
     task->observer.message(task->observer.context, buffer_text(&line));
     pthread_mutex_unlock(&task->observer_lock);

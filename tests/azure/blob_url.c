@@ -83,8 +83,9 @@ Test(blob_url, signatures_are_hidden_and_other_text_is_not)
 {
     struct buffer text = {0};
 
-    buffer_append_text(&text, "\"x?sig=a%2Bb\" and y?sv=1&sig=c/d=&se=2 and config=e");
+    buffer_append_text(&text, "\"x?sig=a%2Bb\" and y?sv=1&sig=c/d=&se=2 and config=e: sig=f&amp;sig=g");
     url_hide_signatures(&text);
-    cr_expect_str_eq(buffer_text(&text), "\"x?sig=*****\" and y?sv=1&sig=****&se=2 and config=e");
+    cr_expect_str_eq(buffer_text(&text),
+                     "\"x?sig=*****\" and y?sv=1&sig=****&se=2 and config=e: sig=*&amp;sig=*");
     buffer_free(&text);
 }

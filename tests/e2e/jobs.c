@@ -205,6 +205,18 @@ Test(jobs, rejects_of_several_tables_go_to_one_folder_and_give_status_3)
     expect_text(scene_file("bad/b.dat.rejects"), "y|bad\n");
 }
 
+Test(jobs, the_note_about_a_failed_table_hides_a_signature)
+{
+    scene_rows("a.dat", 1, 3);
+
+    struct run run = run_job(scene_text("{'tables': [{'table': '%s', 'inputs': 'a.dat'}, {'table': '%s', "
+                                        "'inputs': 'a.dat', 'format-file': 'a.fmt?sv=1&sig=hunter2'}]}",
+                                        scene_table(SCENE_PAIR), scene_table(SCENE_PAIR)));
+    expect_status(run, 1);
+    expect_said(run, "] the format file a.fmt?sv=1&sig=*******");
+    cr_expect(!strstr(run.said, "hunter"), "%s", run.said);
+}
+
 Test(jobs, a_wrong_job_says_where_and_loads_nothing)
 {
     static const struct {
