@@ -83,6 +83,12 @@ bool address_parse(const char *text, struct address *address, struct error *erro
     struct buffer printable = {0};
 
     *address = (struct address){0};
+
+    /* A connection string or a URL may hold a password, so it is not quoted. */
+    if (strpbrk(text, "=@"))
+        return error_set(error, ERROR_USAGE,
+                         "the server is not given as a connection string or a URL: write host, host,port or "
+                         "host\\instance, and give the database and the login by their own options");
     text_append_printable(&printable, slice_of(text), sizeof *address);
     bool valid = slice_equals(buffer_slice(&printable), slice_of(text)) &&
                  read_parts(trimmed(slice_of(text)), address);

@@ -34,14 +34,26 @@ Test(address, every_spelling_is_understood)
 
 Test(address, anything_else_is_a_usage_error)
 {
-    static const char *const cases[] = {"",         "tcp:",          ",1433",     "db,",     "db,0",
-                                        "db,65536", "db,4294968729", "db,x",      "db:1433", "np:db",
-                                        "db\\",     "a b",           "db\nport=1"};
+    static const char *const cases[] = {"",         "tcp:",          ",1433",      "db,",     "db,0",
+                                        "db,65536", "db,4294968729", "db,x",       "db:1433", "np:db",
+                                        "db\\",     "a b",           "db\nport=1", "db\nx"};
     struct address address;
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         fixture_expect_error(address_parse(cases[i], &address, &fixture.error), ERROR_USAGE, "host,port");
         cr_assert_null(strchr(fixture.error.message, '\n'));
+    }
+}
+
+Test(address, a_connection_string_is_refused_without_its_password)
+{
+    static const char *const cases[] = {"Server=db,1433;User ID=u;Password=hunter2", "db;Pwd=hunter2",
+                                        "mssql://u:hunter2@db"};
+    struct address address;
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        fixture_expect_error(address_parse(cases[i], &address, &fixture.error), ERROR_USAGE, "host,port");
+        cr_assert_null(strstr(fixture.error.message, "hunter"));
     }
 }
 
