@@ -182,6 +182,24 @@ Test(activity, a_linked_service_may_name_a_service_principal)
     scene_expect_ids(table, 10);
 }
 
+Test(activity, a_differing_value_that_holds_a_nul_does_not_cost_the_outputs)
+{
+    static const char row[] = "1|a\0b\n";
+    const char *table = scene_table(SCENE_PAIR);
+    const char *properties =
+        scene_text("'server': '%s', 'user': '%s', 'password': '%s', 'table': '%s', 'inputs': '%s', 'verify': "
+                   "true, 'key': 'id'",
+                   address(), scene_server.user, scene_server.password, table, cloud_signed("data/a.dat"));
+
+    files_write("blobs/data/a.dat", (struct slice){(const uint8_t *)row, sizeof row - 1});
+    expect_status(run_task(properties, ""), 0);
+    scene_sql("UPDATE %s SET name = 'other'", table);
+
+    struct started task = start_task(properties, "");
+    cr_expect_eq(process_wait(&task.process), 1);
+    cr_expect(strstr(scene_file("task2/outputs.json"), "a\\u0000b"));
+}
+
 Test(activity, a_failure_leaves_its_reason_in_the_outputs)
 {
     static const char *const cases[][3] = {

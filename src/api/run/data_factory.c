@@ -105,7 +105,7 @@ static void shorten(json_t *report)
 
 bool data_factory_write(const char *report, int status, const char *failure, struct error *error)
 {
-    json_t *outputs = json_loads(report, 0, NULL);
+    json_t *outputs = json_loads(report, JSON_ALLOW_NUL, NULL);
     struct buffer text = {0};
 
     json_object_set_new(outputs, "exit_status", json_integer(status));
