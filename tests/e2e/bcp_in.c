@@ -149,6 +149,31 @@ Test(bcp_in, the_level_of_encryption_may_be_a_word_of_its_own)
     scene_expect_ids(table, 2);
 }
 
+Test(bcp_in, lines_that_end_in_lf_do_not_become_one_value_where_crlf_was_named)
+{
+    const char *table = scene_table(SCENE_PAIR);
+
+    files_write_text("a.fmt",
+                     "14.0\n2\n1 SQLCHAR 0 9 \",\" 1 id \"\"\n2 SQLCHAR 0 9 \"\\r\\n\" 2 name \"\"\n");
+    files_write_text("a.dat", "1,ash\n2,elm\n");
+    files_write_text("b.dat", "1,ash\n");
+    expect_status(scene_run(table, "in", "a.dat", "-f", "a.fmt"), 1);
+
+    struct run run = scene_run(table, "in", "b.dat", "-t,", "-r\\r\\n");
+    expect_status(run, 1);
+    expect_said(run, "b.dat:1: the file ends in a line feed");
+    cr_expect_eq(count_of(table), 0);
+}
+
+Test(bcp_in, a_line_break_after_the_last_row_terminator_is_no_row)
+{
+    const char *table = scene_table(SCENE_PAIR);
+
+    files_write_text("a.dat", "1,ash;2,elm;\n");
+    expect_status(scene_run(table, "in", "a.dat", "-t,", "-r;"), 0);
+    expect_text(rows_of(table), "1|ash\n2|elm\n");
+}
+
 Test(bcp_in, first_and_last_row_part_even_lines_that_could_be_one_record)
 {
     const char *table = scene_table("id varchar(9), name varchar(9)");

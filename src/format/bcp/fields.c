@@ -16,7 +16,18 @@ static bool ends_with(struct slice bytes, const struct symbol *symbol)
            slice_equals(slice_after(bytes, bytes.size - symbol->size), symbol_slice(symbol));
 }
 
-/* An empty field is NULL, and a lone NUL the empty string. A file's last terminator may be missing. */
+/* A file's last terminator may be missing. If a line break is there instead, though, the lines end otherwise
+ * than was said, and many could become one value. */
+static bool may_lack_terminator(const struct fields_format *format, const struct file_field *field,
+                                struct slice rest)
+{
+    struct symbol line_feed = {.size = (uint8_t)field_unit(field), .bytes = {'\n'}};
+
+    return format->is_text && rest.size > 0 && format->input->kind != INPUT_PIPE &&
+           layout_find(&format->layout, field, rest, &line_feed) == SIZE_MAX;
+}
+
+/* An empty field is NULL, and a lone NUL the empty string. */
 static enum split take_terminated(const struct fields_format *format, const struct file_field *field,
                                   struct slice *rest, bool at_end, struct cell *cell)
 {
@@ -24,8 +35,7 @@ static enum split take_terminated(const struct fields_format *format, const stru
     bool is_last = field == &layout->fields[layout->count - 1];
     size_t size = layout_find(layout, field, *rest, &field->terminator);
 
-    if (size == SIZE_MAX &&
-        !(is_last && at_end && format->is_text && rest->size > 0 && format->input->kind != INPUT_PIPE))
+    if (size == SIZE_MAX && !(is_last && at_end && may_lack_terminator(format, field, *rest)))
         return SPLIT_INCOMPLETE;
     cell->bytes = (struct slice){rest->data, size == SIZE_MAX ? rest->size : size};
     *rest = slice_after(*rest, size == SIZE_MAX ? rest->size : size + field->terminator.size);

@@ -116,6 +116,16 @@ static void note_enclosure(struct walk *walk, struct slice rest)
         enclose_up_to(walk, enclosure == ENCLOSURE_FOUND ? walk->passed.size + record.bytes.size : SIZE_MAX);
 }
 
+/* In bcp's data, a line feed in place of the last row terminator would become part of the last value. */
+static bool may_lack_line_end(const struct delimited *format, struct slice record)
+{
+    size_t unit = format->settings.encoding.unit;
+
+    return !format->needs_last_line_end &&
+           !(format_options_are_bcp(format->settings.options) && record.size >= unit &&
+             bytes_load(record.data + record.size - unit, unit) == '\n');
+}
+
 /* Passes one record. Returns false if there is none that is known to be whole. */
 static bool step(struct walk *walk)
 {
@@ -123,7 +133,7 @@ static bool step(struct walk *walk)
     struct slice rest = slice_after(walk->bytes, walk->passed.size);
     struct record *next = &walk->next;
     bool read = record_read(&format->dialect, rest, walk->at_end, (struct pieces){0}, next);
-    bool whole = read && (next->ended || next->blank || !format->needs_last_line_end);
+    bool whole = read && (next->ended || next->blank || may_lack_line_end(format, next->bytes));
 
     walk->too_long = (read ? next->bytes.size : rest.size) > format->settings.record_limit;
     if ((walk->at_end && rest.size == 0) || may_cut_before_next(walk))
@@ -163,6 +173,10 @@ static bool explain(const struct walk *walk, uint64_t line, struct error *error)
                          name, line + walk->passed.lines, limit,
                          walk->next.in_quotes ? "close its quote, or give --no-quote if quotes are data"
                                               : "check the row terminator (-r)");
+    if (walk->at_end && walk->bytes.size > 0 && !walk->format->needs_last_line_end)
+        return error_set(error, ERROR_FAILED,
+                         "%s:%" PRIu64 ": the file ends in a line feed, not in the row terminator; check -r",
+                         name, line + walk->passed.lines);
     if (walk->at_end && walk->bytes.size > 0)
         return error_set(error, ERROR_FAILED,
                          "%s:%" PRIu64 ": the last record has no line end, so its writer may have been cut "

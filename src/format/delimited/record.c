@@ -269,6 +269,13 @@ static void drop_end_of_file(const struct dialect *dialect, const struct record 
         last->text.size -= mark->size;
 }
 
+/* Editors add one to a file whose records end in another way. */
+static bool is_final_line_break(const struct record *record)
+{
+    return !record->ended &&
+           (slice_equals(record->bytes, slice_of("\n")) || slice_equals(record->bytes, slice_of("\r\n")));
+}
+
 static void finish_record(const struct dialect *dialect, struct record *record, struct piece *last)
 {
     drop_end_of_file(dialect, record, last);
@@ -277,7 +284,7 @@ static void finish_record(const struct dialect *dialect, struct record *record, 
     if (dialect->piece_count == 1)
         record->blank = record->piece_count == 1 && !record->ended && !last->quoted && last->text.size == 0;
     else
-        record->blank = record->piece_count == 1 && record->ends_with_empty;
+        record->blank = record->piece_count == 1 && (record->ends_with_empty || is_final_line_break(record));
 }
 
 bool record_read(const struct dialect *dialect, struct slice bytes, bool at_end, struct pieces pieces,
