@@ -98,9 +98,23 @@ static void grammar_free(struct grammar *grammar)
     buffer_free(&grammar->letters);
 }
 
+/* A query that begins with a comment looks like a long option. */
+static bool is_commented_query(int count, char **words, int at)
+{
+    return at + 1 < count && strncmp(words[at], "--", 2) == 0 && strchr(words[at], '\n') &&
+           strcasecmp(words[at + 1], "queryout") == 0;
+}
+
 /* Gives OPERAND for the words after "--" too. Start with optind at 0. */
 static int next_word(struct grammar *grammar, int count, char **words)
 {
+    if (optind == 0) /* getopt starts afresh, and reads no word */
+        getopt_long(1, words, buffer_text(&grammar->letters), grammar->long_options, NULL);
+    if (is_commented_query(count, words, optind)) {
+        optarg = words[optind++];
+        return OPERAND;
+    }
+
     int found = grammar->options_have_ended
                     ? -1
                     : getopt_long(count, words, buffer_text(&grammar->letters), grammar->long_options, NULL);

@@ -70,6 +70,18 @@ static bool open_partial(struct output *output, const struct stat *replaced, str
     return true;
 }
 
+/* A link may lead to another disk, so it is followed even if no file is there yet. */
+static bool create_behind_link(const char *name, struct error *error)
+{
+    struct stat status;
+
+    if (stat(name, &status) == 0 || lstat(name, &status) != 0)
+        return true;
+
+    int file = open(name, O_WRONLY | O_CREAT | O_CLOEXEC, FOR_ALL);
+    return (file >= 0 && close(file) == 0) || error_from_errno(error, "cannot write %s", name);
+}
+
 static bool open_descriptor(struct output *output, struct error *error)
 {
     struct slice name = slice_of(output->name);
@@ -79,6 +91,8 @@ static bool open_descriptor(struct output *output, struct error *error)
         output->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
         return output->descriptor >= 0 || error_from_errno(error, "cannot write to the standard output");
     }
+    if (!create_behind_link(output->name, error))
+        return false;
     if (stat(output->name, &status) != 0)
         return open_partial(output, NULL, error);
     if (!S_ISREG(status.st_mode) || slice_starts_with(name, slice_of("/dev/fd/")) ||

@@ -1,6 +1,7 @@
 /* out, queryout and format, and what is read back from their files. */
 #include <glob.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "support/scene.h"
@@ -360,6 +361,19 @@ Test(bcp_out, wide_text_that_begins_with_the_bytes_of_another_encodings_mark_com
     expect_status(scene_run(table, "in", "a.dat", "-w"), 0);
     expect_status(scene_run(table, "in", "b.dat", "-w"), 0);
     expect_text(scene_sql("SELECT a FROM %s ORDER BY b", table), "\uBBEF\u00BF\n\uFFFEa\n");
+}
+
+Test(bcp_out, a_query_may_begin_with_a_comment)
+{
+    expect_status(scene_run("-- the answer\nSELECT 42", "queryout", "a.dat", "-c"), 0);
+    expect_text(scene_file("a.dat"), "42\n");
+}
+
+Test(bcp_out, a_link_is_followed_even_before_its_file_exists)
+{
+    cr_assert_eq(symlink("b.dat", files_path("a.dat")), 0);
+    expect_status(scene_run("SELECT 42", "queryout", "a.dat", "-c"), 0);
+    expect_text(scene_file("b.dat"), "42\n");
 }
 
 Test(bcp_out, a_first_value_that_begins_like_a_byte_order_mark_comes_back)
