@@ -146,7 +146,7 @@ Test(bcp_out, native_data_has_microsofts_layout)
 
 Test(bcp_out, native_data_keeps_what_text_cannot_hold)
 {
-    SCENE_NEEDS_TEST_SERVER("it stores any UTF-16");
+    SCENE_SKIP_ON_BABELFISH("cannot store U+0000");
     if (scene_uses_freetds())
         cr_skip_test("FreeTDS cannot read sql_variant");
     const char *table = scene_table("v sql_variant null, t nvarchar(9) not null");
