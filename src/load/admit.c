@@ -216,8 +216,8 @@ static void register_input(struct admission *admission, const struct load_input 
                   json_text(format->signature), "described", json_text(format->description));
 
     shard_describe(admission->load, detail);
-    if (input->first_value)
-        json_object_set(detail, "first_value", input->first_value);
+    if (input->span)
+        json_object_set(detail, "span", input->span);
     if (admission->load->upsert.manner) {
         json_object_set_new(detail, "manner", json_text(admission->load->upsert.manner));
         json_object_set_new(detail, "deletes", json_boolean(admission->load->settings->delete_when));

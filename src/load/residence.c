@@ -6,9 +6,14 @@
 #include "value/print.h"
 #include "value/row.h"
 
+/* Enough to show that an input is not sorted by the partitioning column, and little beside a small file. */
+#define SAMPLE_RECORDS 1000
+#define SAMPLE_ROW_BYTES (4 * MIB)
+
 enum place {
     PLACE_UNKNOWN,
     PLACE_INSIDE,
+    PLACE_ACROSS,
     PLACE_ELSEWHERE,
 };
 
@@ -17,30 +22,98 @@ static const struct column *partitioning_column(const struct load *load)
     return &load->table.columns.items[load->table.structure.partitioning.column];
 }
 
-void residence_note(const struct load *load, struct load_input *input, struct slice row)
+static bool end_sample(struct row_sink *sink, struct error *error)
+{
+    (void)sink;
+    return error_set(error, ERROR_FAILED, "the sample is full");
+}
+
+static bool pass_reject(struct row_sink *sink, const struct reject *reject)
+{
+    (void)sink;
+    (void)reject;
+    return true;
+}
+
+/* A fault only ends the sample. The load will meet it again, and report it. */
+static struct buffer convert_sample(const struct load *load, const struct format *format, struct window head)
+{
+    struct position first = format_summary(format)->first_record;
+    struct window window = {slice_after(head.bytes, first.offset), first.offset, head.at_end};
+    struct row_sink sink = {
+        .flush_size = SAMPLE_ROW_BYTES,
+        .flush = end_sample,
+        .reject = pass_reject,
+        .tallies = memory_zeroed(load->table.columns.count, sizeof(struct column_tally)),
+    };
+    struct parser *parser = parser_new(format);
+    struct parse_result result;
+    struct cut cut = {0};
+    struct error ignored;
+
+    if (format_cut(format, window, first.line, SAMPLE_RECORDS, FORMAT_HEAD_SIZE, &cut, &ignored))
+        parser_convert(parser, (struct block){{window.bytes.data, cut.size}, first}, SAMPLE_RECORDS, &sink,
+                       &result, &ignored);
+    parser_free(parser);
+    free(sink.tallies);
+    return sink.rows;
+}
+
+static void append_value(json_t *values, const struct column *column, struct cell cell)
+{
+    struct buffer text = {0};
+
+    if (cell.null || value_print(column, cell.bytes, &text))
+        json_array_append_new(values, json_text(cell.null ? NULL : buffer_text(&text)));
+    buffer_free(&text);
+}
+
+/* The lowest and the highest partitioning value, or NULL where there is no row or no known order. */
+static json_t *span_of(const struct load *load, struct row_cutter *cutter, struct slice rows)
+{
+    const struct column *column = partitioning_column(load);
+    const struct cell *cell = &cutter->cells[load->table.structure.partitioning.column];
+
+    if (rows.size == 0 || !row_cutter_take(cutter, &rows))
+        return NULL;
+
+    struct cell lowest = *cell;
+    struct cell highest = *cell;
+    while (row_cutter_take(cutter, &rows)) {
+        enum order to_lowest = order_of(column, *cell, lowest);
+        enum order to_highest = order_of(column, *cell, highest);
+
+        if (to_lowest == ORDER_UNKNOWN || to_highest == ORDER_UNKNOWN)
+            return NULL;
+        lowest = to_lowest == ORDER_BEFORE ? *cell : lowest;
+        highest = to_highest == ORDER_AFTER ? *cell : highest;
+    }
+
+    json_t *span = json_array();
+    append_value(span, column, lowest);
+    append_value(span, column, highest);
+    return span;
+}
+
+void residence_note(const struct load *load, struct load_input *input, struct window head)
 {
     const struct partitioning *partitioning = &load->table.structure.partitioning;
     const struct format_summary *summary = format_summary(input->format);
-    struct buffer text = {0};
     struct row_cutter cutter;
 
     if (partitioning->count == 0 || !row_holds(summary->sent, summary->sent_count, partitioning->column))
         return;
-    row_cutter_open(&cutter, &load->table.columns, summary->sent, summary->sent_count);
-    if (row_cutter_take(&cutter, &row)) {
-        struct cell cell = cutter.cells[partitioning->column];
 
-        if (cell.null || value_print(partitioning_column(load), cell.bytes, &text))
-            input->first_value = json_text(cell.null ? NULL : buffer_text(&text));
-    }
+    struct buffer rows = convert_sample(load, input->format, head);
+    row_cutter_open(&cutter, &load->table.columns, summary->sent, summary->sent_count);
+    input->span = span_of(load, &cutter, buffer_slice(&rows));
     row_cutter_close(&cutter);
-    buffer_free(&text);
+    buffer_free(&rows);
 }
 
-static enum place place_of(const struct load *load, const struct ledger_input *entry)
+static enum place place_of_value(const struct load *load, const json_t *value)
 {
     const struct partition_filter *filter = &load->truncation.filter;
-    const json_t *value = json_object_get(entry->detail, "first_value");
     struct literal literal;
     struct error unreadable;
     size_t partition =
@@ -54,9 +127,25 @@ static enum place place_of(const struct load *load, const struct ledger_input *e
     return filter->wanted[partition] ? PLACE_INSIDE : PLACE_ELSEWHERE;
 }
 
+static enum place place_of(const struct load *load, const struct ledger_input *entry)
+{
+    const json_t *span = json_object_get(entry->detail, "span");
+    enum place lowest = place_of_value(load, json_array_get(span, 0));
+    enum place highest = place_of_value(load, json_array_get(span, 1));
+
+    if (lowest == PLACE_UNKNOWN || highest == PLACE_UNKNOWN)
+        return PLACE_UNKNOWN;
+    return lowest == highest ? lowest : PLACE_ACROSS;
+}
+
+static bool reaches_outside(enum place place)
+{
+    return place == PLACE_ACROSS || place == PLACE_ELSEWHERE;
+}
+
 bool residence_is_elsewhere(const struct load *load, const struct ledger_input *entry)
 {
-    return load->truncation.partitions && place_of(load, entry) == PLACE_ELSEWHERE;
+    return load->truncation.partitions && reaches_outside(place_of(load, entry));
 }
 
 /* The entry is of an input of this very command, or of the export that one of them takes the place of. */
@@ -64,7 +153,7 @@ static bool is_replaced(const struct load *load, const struct ledger_input *entr
 {
     for (size_t i = 0; i < load->input_list.count; i++) {
         if (admit_entry_fits(load, &load->inputs[i], entry) ||
-            (place != PLACE_ELSEWHERE && admit_entry_has_path(&load->inputs[i], entry)))
+            (!reaches_outside(place) && admit_entry_has_path(&load->inputs[i], entry)))
             return true;
     }
     return false;
@@ -87,8 +176,8 @@ static uint64_t surplus(uint64_t amount, uint64_t taken)
 }
 
 /* An entry that stays wrongly makes its input count as loaded; one that goes wrongly lets its rows be added
- * twice. So those that only begin inside go together, and only if the counts show no row of theirs outside.
- */
+ * twice. So those that only begin inside go together, and only if the counts agree exactly: rows of
+ * theirs outside may be outweighed by others' rows inside. */
 bool residence_evict(struct load *load, struct amendment *amendment, json_t *table_detail,
                      struct error *error)
 {
@@ -103,7 +192,7 @@ bool residence_evict(struct load *load, struct amendment *amendment, json_t *tab
         return false;
 
     bool wholly_inside =
-        claims.wanted <= rows.wanted || rows.others <= surplus(claims.others, removed_before);
+        claims.wanted == rows.wanted || rows.others == surplus(claims.others, removed_before);
     for (size_t i = 0; i < state->input_count; i++) {
         const struct ledger_input *entry = &state->inputs[i];
         uint64_t claim = ledger_input_totals(entry).rows_loaded;
@@ -113,9 +202,8 @@ bool residence_evict(struct load *load, struct amendment *amendment, json_t *tab
             (claim > 0 && rows.others == 0)) {
             amendment_forget(amendment, entry);
             evicted += claim;
-        } else if (place == PLACE_INSIDE) {
-            task_note(load->task,
-                      "%s seems to have rows in other partitions too, so it still counts as loaded",
+        } else if (place == PLACE_INSIDE || place == PLACE_ACROSS) {
+            task_note(load->task, "%s may have rows in other partitions too, so it still counts as loaded",
                       json_text_at(entry->detail, "path"));
         }
     }

@@ -31,7 +31,7 @@ struct load_input {
     uint64_t end; /* of the decoded bytes, or LEDGER_UNKNOWN until they have all been seen */
     struct error_file *error_file;
     uint64_t sample_bytes; /* unless 0, reading stops after about this many */
-    json_t *first_value;   /* of the column that partitions the table (load/residence.h), or NULL */
+    json_t *span;          /* of the column that partitions the table (load/residence.h), or NULL */
     struct source *opened; /* a pipe that was surveyed before the pass, until its feeder takes it */
 
     /* From the ledger, at the start of each pass. */

@@ -121,14 +121,12 @@ struct trial {
     uint64_t rejects;
     uint64_t most_rejects;
     json_t *first;
-    bool flushed;
 };
 
 static bool drop_rows(struct row_sink *sink, struct error *error)
 {
     (void)error;
     sink->rows.size = 0;
-    ((struct trial *)sink)->flushed = true;
     return true;
 }
 
@@ -186,8 +184,8 @@ static bool try_first_rows(const struct load *load, struct load_input *input, st
     bool fits = parser_convert(parser, (struct block){{window.bytes.data, cut.size}, first}, 1, &trial.sink,
                                &result, error) &&
                 (trial.rejects <= trial.most_rejects || refuse_as_wrong(input, &trial, error));
-    if (fits && result.rows > 0 && !trial.flushed)
-        residence_note(load, input, buffer_slice(&trial.sink.rows));
+    if (fits)
+        residence_note(load, input, head);
     if (fits && result.rows == 0 && trial.first && truncation_is_wanted(load->settings))
         fits = refuse_to_truncate(input, &trial, error);
     parser_free(parser);

@@ -269,6 +269,37 @@ Test(reloading, an_input_of_several_years_is_not_added_again_after_one_is_replac
     expect_text(ids_in(table), "1\n11\n12\n21\n");
 }
 
+Test(reloading, inputs_that_mix_years_stay_loaded_though_their_counts_balance)
+{
+    SCENE_NEEDS_TEST_SERVER("makes a partition function");
+    const char *table = table_by_year();
+
+    files_write_text("a.dat", "1|2020-01-01\n17|2021-05-05\n");
+    files_write_text("b.dat", "18|2021-05-05\n21|2022-01-01\n");
+    expect_status(scene_run("load", table, "a.dat", "b.dat"), 0);
+    expect_said(scene_run("load", table, "2021.dat", "--truncate-partitions", "2"), "b.dat may have rows");
+    expect_reported(scene_run("load", table, "a.dat", "b.dat"), "rows_already_loaded", 4);
+    expect_text(ids_in(table), "1\n11\n12\n21\n");
+}
+
+Test(reloading, an_input_that_ends_in_the_next_year_stays_loaded_though_others_fill_its_first)
+{
+    SCENE_NEEDS_TEST_SERVER("makes a partition function");
+    const char *table = table_by_year();
+    struct buffer rows = {0};
+
+    for (unsigned id = 100; id < 1200; id++)
+        buffer_printf(&rows, "%u|2021-12-31\n", id);
+    buffer_append_text(&rows, "21|2022-01-01\n");
+    files_write("b.dat", buffer_slice(&rows));
+    buffer_free(&rows);
+    files_write_text("a.dat", "1|2020-01-01\n17|2021-05-05\n18|2021-05-05\n");
+    expect_status(scene_run("load", table, "a.dat", "b.dat"), 0);
+    expect_status(scene_run("load", table, "2021.dat", "--truncate-partitions", "2"), 0);
+    expect_reported(scene_run("load", table, "a.dat", "b.dat"), "rows_loaded", 0);
+    expect_text(ids_in(table), "1\n11\n12\n21\n");
+}
+
 Test(reloading, an_unfinished_year_resumes_though_another_was_replaced_since)
 {
     SCENE_NEEDS_TEST_SERVER("makes a partition function");
