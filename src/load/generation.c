@@ -24,6 +24,11 @@ static uint64_t claimed_rows(const struct ledger_state *state)
     return added > removed ? added - removed : any;
 }
 
+bool generation_is_of_other_table(const struct load *load, const struct ledger_state *state)
+{
+    return json_integer_value(json_object_get(state->detail, "object_id")) != load->table.object_id;
+}
+
 bool generation_judge(struct load *load, const struct ledger_state *state, bool *afresh, struct error *error)
 {
     const struct table *table = &load->table;
@@ -32,7 +37,7 @@ bool generation_judge(struct load *load, const struct ledger_state *state, bool 
 
     /* A view or an INSTEAD OF trigger may keep rows where no count finds them. */
     bool hides_rows = table->is_view || table->has_instead_of_trigger;
-    bool made_again = json_integer_value(json_object_get(state->detail, "object_id")) != table->object_id;
+    bool made_again = generation_is_of_other_table(load, state);
 
     *afresh = state->generation == 0 || (made_again && claimed == 0);
     if (claimed == 0)

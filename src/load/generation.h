@@ -17,4 +17,7 @@ bool generation_start_afresh(struct load *load, const struct ledger_state *state
 /* The detail of the table's own entry, as a generation begins with it. */
 json_t *generation_describe(const struct load *load);
 
+/* Whether the table has been dropped and made again since its generation began. */
+bool generation_is_of_other_table(const struct load *load, const struct ledger_state *state);
+
 #endif

@@ -10,6 +10,9 @@
 #include "value/order.h"
 #include "value/row.h"
 
+/* The ledger remembers this many earlier reloads by their load ids. */
+#define MOST_SUPERSEDED 100
+
 static const char *option_of(const struct load *load)
 {
     return load->settings->truncate ? "--truncate" : "--truncate-partitions";
@@ -151,20 +154,27 @@ static struct digest digest_inputs(const struct load *load)
     return all;
 }
 
+static bool has_own_load_id(const struct load *load, const json_t *record)
+{
+    json_t *load_id = json_text(load->settings->load_id);
+    bool same = json_equal(json_object_get(record, "load_id"), load_id);
+
+    json_decref(load_id);
+    return same;
+}
+
 static const json_t *find_record(const struct load *load, const struct ledger_state *state)
 {
     const json_t *records = json_object_get(state->detail, "truncations");
-    json_t *load_id = json_text(load->settings->load_id);
     const json_t *found = NULL;
 
     for (size_t i = 0; i < json_array_size(records); i++) {
         const json_t *record = json_array_get(records, i);
 
-        if (json_equal(json_object_get(record, "load_id"), load_id) &&
+        if (has_own_load_id(load, record) && !json_object_get(record, "superseded") &&
             strcmp(json_text_at(record, "partitions"), partitions_of(load)) == 0)
             found = record;
     }
-    json_decref(load_id);
     return found;
 }
 
@@ -199,28 +209,70 @@ static bool could_resume(const struct load *load, const struct ledger_state *sta
                        is_unfinished(load, state)));
 }
 
-/* A whole table's truncation under a load id stays, so that a late shard of it still wipes nothing. */
-static bool outlasts(const struct load *load, const json_t *record)
+/* Whether this command would empty some of what that truncation did. */
+static bool overlaps(const struct load *load, const json_t *record)
 {
     size_t count = load->table.structure.partitioning.count;
-    const char *list = json_text_at(record, "partitions");
-    bool *theirs = partitions_parse(list, count);
-    bool stands = theirs || (!*list && *json_text_at(record, "load_id"));
+    bool *theirs = partitions_parse(json_text_at(record, "partitions"), count);
+    bool shared = !theirs || !load->truncation.partitions;
 
-    for (size_t number = 1; theirs && number <= count; number++)
-        stands &= !(theirs[number] && load->truncation.filter.wanted[number]);
+    for (size_t number = 1; !shared && number <= count; number++)
+        shared = theirs[number] && load->truncation.filter.wanted[number];
     free(theirs);
-    return stands;
+    return shared;
+}
+
+/* For a command that has no truncation to join: a late shard of an earlier reload, or one with another list.
+ */
+static bool check_load_id_is_unspent(const struct load *load, const struct ledger_state *state,
+                                     struct error *error)
+{
+    const json_t *records = json_object_get(state->detail, "truncations");
+
+    if (!*load->settings->load_id || generation_is_of_other_table(load, state))
+        return true;
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *record = json_array_get(records, i);
+
+        if (has_own_load_id(load, record) && overlaps(load, record))
+            return error_set(error, ERROR_USAGE,
+                             "%s was truncated under --load-id %s already, %s, so nothing was truncated. A "
+                             "new reload needs a new --load-id",
+                             load->table.label, load->settings->load_id,
+                             json_object_get(record, "superseded") ? "and has been reloaded since"
+                                                                   : "with other partitions");
+    }
+    return true;
+}
+
+/* A whole table's truncation under a load id outlasts one of partitions, so that its late shards still load.
+ */
+static bool outlasts(const struct load *load, const json_t *record)
+{
+    return !overlaps(load, record) || (load->truncation.partitions && !*json_text_at(record, "partitions") &&
+                                       *json_text_at(record, "load_id"));
+}
+
+/* Of a truncation that stands no longer, only enough to know its load id again. */
+static json_t *describe_superseded(const json_t *record)
+{
+    return json_pack("{s:O, s:s, s:b}", "load_id", json_object_get(record, "load_id"), "partitions",
+                     json_text_at(record, "partitions"), "superseded", true);
 }
 
 static json_t *list_truncations(const struct load *load, const struct ledger_state *state)
 {
     const json_t *earlier = json_object_get(state->detail, "truncations");
     json_t *records = json_array();
+    int room = generation_is_of_other_table(load, state) ? 0 : MOST_SUPERSEDED;
 
-    for (size_t i = 0; load->truncation.partitions && i < json_array_size(earlier); i++) {
-        if (outlasts(load, json_array_get(earlier, i)))
-            json_array_append(records, json_array_get(earlier, i));
+    for (size_t i = json_array_size(earlier); i-- > 0;) {
+        json_t *record = json_array_get(earlier, i);
+
+        if (!json_object_get(record, "superseded") && outlasts(load, record))
+            json_array_insert(records, 0, record);
+        else if (*json_text_at(record, "load_id") && room-- > 0)
+            json_array_insert_new(records, 0, describe_superseded(record));
     }
     json_array_append_new(records,
                           json_pack("{s:o, s:s, s:s, s:s}", "load_id", json_text(load->settings->load_id),
@@ -266,6 +318,8 @@ static bool step(struct load *load, const struct ledger_state *state, bool may_r
     bool resumes = !own && may_resume && could_resume(load, state, record);
     bool afresh = false;
 
+    if (!record && !check_load_id_is_unspent(load, state, error))
+        return false;
     if (!own && (resumes || load->truncation.partitions) && !generation_judge(load, state, &afresh, error)) {
         if (error->kind != ERROR_USAGE || (resumes && *load->settings->load_id))
             return false;

@@ -2,6 +2,7 @@
  *
  * The table's own ledger entry lists the truncations that still stand. A command that finds its own there
  * resumes instead: always under a --load-id, and otherwise if it has the same inputs and they are unfinished.
+ * It also lists the load ids of those that a later one superseded, under which nothing is truncated again.
  */
 #ifndef PARBCP_LOAD_TRUNCATION_H
 #define PARBCP_LOAD_TRUNCATION_H

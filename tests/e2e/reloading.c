@@ -172,6 +172,26 @@ Test(reloading, under_a_shared_load_id_it_happens_once)
     scene_expect_ids(table, 3);
 }
 
+Test(reloading, a_late_process_of_an_earlier_reload_wipes_nothing)
+{
+    const char *table = table_holding_99();
+
+    expect_status(scene_run("load", table, scene_rows("a.dat", 7, 9), "--truncate", "--load-id", "monday"),
+                  0);
+    expect_status(scene_run("load", table, "a.dat", "--truncate", "--load-id", "tuesday"), 0);
+    expect_status(scene_run("load", table, scene_rows("b.dat", 1, 4), "--truncate"), 0);
+
+    struct run late = scene_run("load", table, "a.dat", "--truncate", "--load-id", "monday");
+    expect_status(late, 2);
+    expect_said(late, "has been reloaded since");
+    scene_expect_ids(table, 4);
+
+    scene_sql("DROP TABLE %s; CREATE TABLE %s (" SCENE_PAIR ")", table, table);
+    expect_status(scene_run("load", table, "a.dat", "--truncate", "--load-id", "monday"), 0);
+    expect_status(scene_run("load", table, "b.dat", "--truncate", "--load-id", "tuesday"), 0);
+    scene_expect_ids(table, 4);
+}
+
 Test(reloading, it_works_without_a_ledger)
 {
     const char *table = table_holding_99();
@@ -311,6 +331,24 @@ Test(reloading, an_unfinished_year_resumes_though_another_was_replaced_since)
     expect_reported(scene_run("load", table, "a.dat", "--truncate-partitions", "2"), "rows_already_loaded",
                     1);
     expect_text(ids_in(table), "11\n12\n21\n");
+}
+
+Test(reloading, one_load_id_truncates_each_partition_once)
+{
+    SCENE_NEEDS_TEST_SERVER("makes a partition function");
+    const char *table = table_by_year();
+
+    expect_status(scene_run("load", table, "2021.dat", "--truncate-partitions=2", "--load-id=a"), 0);
+    expect_status(scene_run("load", table, "2020.dat", "--truncate-partitions=1", "--load-id=a"), 0);
+    expect_status(scene_run("load", table, "2022.dat", "--truncate-partitions=2-3", "--load-id=a"), 2);
+    expect_status(scene_run("load", table, "2022.dat", "--truncate", "--load-id=a"), 2);
+    expect_text(ids_in(table), "1\n2\n11\n12\n");
+
+    files_write_text("mended.dat", "13|2021-06-01\n");
+    expect_status(scene_run("load", table, "mended.dat", "--truncate-partitions=2", "--load-id=b"), 0);
+    expect_status(scene_run("load", table, "2021.dat", "--truncate-partitions=2", "--load-id=a"), 2);
+    expect_status(scene_run("load", table, "2020.dat", "--truncate-partitions=1", "--load-id=a"), 0);
+    expect_text(ids_in(table), "1\n2\n13\n");
 }
 
 Test(reloading, years_as_text_are_placed_by_their_digits)
