@@ -218,6 +218,8 @@ static void register_input(struct admission *admission, const struct load_input 
     shard_describe(admission->load, detail);
     if (input->span)
         json_object_set(detail, "span", input->span);
+    if (admission->load->truncation.partitions)
+        json_object_set_new(detail, "partitions", json_text(admission->load->truncation.partitions));
     if (admission->load->upsert.manner) {
         json_object_set_new(detail, "manner", json_text(admission->load->upsert.manner));
         json_object_set_new(detail, "deletes", json_boolean(admission->load->settings->delete_when));
@@ -244,6 +246,17 @@ static bool change_manner(struct admission *admission, const struct load_input *
     return true;
 }
 
+/* The input's rows of other partitions may be in the table still, from the load before that reload. */
+static bool check_keeps_to_partitions(const struct load *load, const struct load_input *input,
+                                      const struct ledger_input *entry, struct error *error)
+{
+    return load->truncation.partitions || !json_object_get(entry->detail, "partitions") ||
+           ledger_input_bytes_left(entry) == 0 ||
+           error_set(error, ERROR_USAGE,
+                     "%s has an unfinished reload; finish it with --truncate-partitions '%s'",
+                     input->input->name, json_text_at(entry->detail, "partitions"));
+}
+
 /* An input with no row in the table has nothing to lose, so it starts again: the table or the options may
  * have been mended since its rows were rejected. */
 static bool decide(struct admission *admission, const struct load_input *input, struct error *error)
@@ -257,6 +270,8 @@ static bool decide(struct admission *admission, const struct load_input *input, 
         register_input(admission, input);
         return check_path(admission, input, error);
     }
+    if (!check_keeps_to_partitions(admission->load, input, entry, error))
+        return false;
 
     uint64_t rows = ledger_input_totals(entry).rows_loaded;
     if (detail_is(entry, "parsing", format_summary(input->format)->signature)) {

@@ -333,6 +333,23 @@ Test(reloading, an_unfinished_year_resumes_though_another_was_replaced_since)
     expect_text(ids_in(table), "11\n12\n21\n");
 }
 
+Test(reloading, a_plain_load_does_not_finish_the_reload_of_one_year_from_a_file_of_several)
+{
+    SCENE_NEEDS_TEST_SERVER("makes a partition function");
+    const char *table = table_by_year();
+
+    files_write_text("all.dat", "11|2021-05-05\n21|2022-01-01\n12|2021-05-05\n");
+    expect_status(scene_run("load", table, "all.dat"), 0);
+    expect_status(scene_run("load", table, "all.dat", "--truncate-partitions=2", "-m", "0"), 1);
+
+    struct run plain = scene_run("load", table, "all.dat");
+    expect_status(plain, 2);
+    expect_said(plain, "finish it with --truncate-partitions '2'");
+    expect_status(scene_run("load", table, "all.dat", "--truncate-partitions=2"), 3);
+    expect_reported(scene_run("load", table, "all.dat"), "rows_loaded", 0);
+    expect_text(ids_in(table), "11\n12\n21\n");
+}
+
 Test(reloading, one_load_id_truncates_each_partition_once)
 {
     SCENE_NEEDS_TEST_SERVER("makes a partition function");
