@@ -208,6 +208,24 @@ Test(ixf, a_damaged_row_is_rejected_whole_and_the_next_is_read)
         expect_rejects(sample, "6,NULL;", (struct slice){file.data + start, size}, causes[i]);
 }
 
+Test(ixf, records_before_the_first_row_belong_to_no_row)
+{
+    file = ixf_file_of_pairs(0);
+    buffer_append_text(&file, "000014AOTHER       I");
+
+    size_t start = file.size;
+    expect_rows(ended(PAIR), "");
+    file.size = start;
+    IXF_ADD(&file, 2, "\xFF\xFF");
+
+    size_t size = file.size - start;
+    IXF_ADD(&file, 1, "\6\0\0\0");
+    IXF_ADD(&file, 2, "\xFF\xFF");
+
+    struct sample sample = ended(PAIR);
+    expect_rejects(sample, "6,NULL;", (struct slice){file.data + start, size}, "1:0:data records missing");
+}
+
 Test(ixf, a_file_that_stops_anywhere_short_of_its_end_is_cut_off)
 {
     file = ixf_file_of_pairs(2);
