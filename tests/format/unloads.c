@@ -150,6 +150,16 @@ Test(unloads, unpadded_values_move_the_fields_after_them)
                    "record too short");
 }
 
+Test(unloads, a_varying_value_may_have_more_bytes_than_its_column_has_characters)
+{
+    expect_rows(
+        SAMPLE(
+            "a nvarchar(2), b nvarchar(1)", "\0\x0F\0\0\0\4éé\0\3日",
+            CARD("LOAD DATA UNICODE INTO TABLE T (A POSITION(1) VARCHAR MIXED, B POSITION(*) VARCHAR MIXED)"),
+            RDW),
+        "éé,日;");
+}
+
 Test(unloads, a_lob_may_be_named_by_its_library_member)
 {
     files_write_text("M1", "\xC1\xC2");

@@ -22,6 +22,7 @@ struct card_field {
     uint32_t start;         /* from 1; 0 for straight after the one before */
     uint32_t end;           /* 0 if not given */
     bool mixed;
+    bool sized_by_column;
     bool is_flag; /* it only tells whether another is NULL */
     struct card_condition null;
     const struct column *column; /* where the card is silent, this speaks; may be NULL */

@@ -75,6 +75,7 @@ static void find_size(struct placing *placing, const struct card_clause *clause,
     if (field->size > 0)
         return;
     placing->open_end = name_of(card_field);
+    card_field->sized_by_column = true;
     field->size = size_for_column(field, card_field->column);
 }
 
@@ -168,16 +169,17 @@ static void reach(struct placing *placing, struct db2_place place, size_t size)
         placing->extent = place.offset + size;
 }
 
-/* Returns the place straight after the field. */
-static struct db2_place pass_field(struct placing *placing, struct db2_field *field, bool is_followed)
+/* Returns the place straight after the field. A column counts characters, so it sets no limit to the bytes of
+ * a value that has a length of its own. */
+static struct db2_place pass_field(struct placing *placing, struct card_field *card_field, bool is_followed)
 {
+    struct db2_field *field = &card_field->field;
     size_t size = field->length_size + (size_t)field->size;
 
     reach(placing, field->place, size);
-    if (field->size == 0) {
-        placing->unbounded = true;
+    placing->unbounded |= field->size == 0;
+    if (card_field->sized_by_column && field->length_size > 0)
         field->size = DB2_UNBOUNDED;
-    }
     if (field->length_size == 0 || !is_followed)
         return (struct db2_place){field->place.part, (uint32_t)(field->place.offset + size)};
     placing->unpadded = memory_room_for_next(placing->unpadded, placing->unpadded_count, sizeof *field);
@@ -197,7 +199,7 @@ bool placing_make(struct placing *placing, struct card_clause *clause, const str
         field->field.encoding = field->field.type == DB2_GRAPHIC ? encodings->graphic : encodings->text;
         if (!settle_size(placing, clause, field, error))
             return false;
-        next = pass_field(placing, &field->field, field + 1 < end && field[1].start == 0);
+        next = pass_field(placing, field, field + 1 < end && field[1].start == 0);
         if (next.offset > LONGEST_RECORD)
             return error_set(error, ERROR_USAGE, "the field %s lies beyond any record", name_of(field));
     }
