@@ -165,6 +165,10 @@ Test(unloads, a_lob_may_be_named_by_its_library_member)
     files_write_text("M1", "\xC1\xC2");
     expect_rows(ONE(TEXT, "CHAR(6) CLOBF", "\xC1\x4D\xD4\xF1\x5D\x40", .options.lob_folder = files_folder()),
                 "AB;");
+    files_write_text("M2", "\x65\xE5");
+    expect_rows(SAMPLE(TEXT, "A(M2) ", CARD("LOAD DATA UNICODE INTO TABLE T (V POSITION(1) CHAR(6) DBCLOBF)"),
+                       .options.lob_folder = files_folder()),
+                "日;");
 }
 
 Test(unloads, a_card_for_several_tables_gives_each_its_own_records)

@@ -37,8 +37,9 @@ static bool read_name(struct specifier *specifier, struct slice name)
 bool db2_side_file_read(struct specifier *specifier, const struct db2_field *field, struct decoder *decoder,
                         struct slice bytes)
 {
+    /* The name of a file in UTF-16 is itself in UTF-8, like the record's other text. */
     if (field->storage == DB2_FILE_NAME)
-        return read_name(specifier, decoder_decode(decoder, bytes));
+        return read_name(specifier, field->encoding.unit > 1 ? bytes : decoder_decode(decoder, bytes));
     if (field->storage == DB2_SPECIFIER)
         return field->type == DB2_XML ? specifier_read(specifier, bytes, true)
                                       : read_location(specifier, bytes);
