@@ -109,6 +109,8 @@ Test(ixf, each_column_is_decoded_from_its_own_code_page)
     expect_rows(ONE(TEXT, "\2\0\xC3\xA9", 448, "00009", .page = 819), "Ã©;");
     expect_rows(ONE(TEXT, "\2\0\xC3\xA9", 456, "32700", .page = 1208), "é;");
     expect_rows(ONE(TEXT, "\3\0A\x93\xFA", 448, "00009", .page = 897, .double_page = 301), "A日;");
+    expect_rows(ONE(TEXT, "\x81\x0E\x45\x62\x0F", 452, "00005", .page = 1027, .double_page = 300), "a日;");
+    expect_rows(ONE(TEXT, "\x81\x0E\x45\x62\x0F", 452, "00005", .page = 290, .double_page = 300), "ｱ日;");
     expect_rows(ONE(TEXT, "\x65\xE5\0 ", 468, "00002", .double_page = 1200), "日 ;");
     expect_rows(ONE(TEXT, "\2\0\xD8\x3D\xDC\xE6", 464, "00009", .double_page = 1200), "📦;");
     expect_rows(ONE(TEXT, "\1\0\x93\xFA", 472, "00009", .double_page = 941), "日;");

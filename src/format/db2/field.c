@@ -17,6 +17,13 @@ static const struct {
     {1382, 1383}, {1385, 1386}, {4396, 930}, {4930, 1364}, {4933, 1388}, {16684, 1390},
 };
 
+/* Japanese EBCDIC has two single-byte pages for each double-byte one. These are the ones with small letters
+ * where English has them. */
+static const struct {
+    unsigned single;
+    unsigned mixed;
+} latin_pages[] = {{1027, 939}, {939, 939}, {5035, 939}, {5123, 1399}, {1399, 1399}};
+
 struct db2_field *db2_layout_add(struct db2_layout *layout)
 {
     layout->fields = memory_room_for_next(layout->fields, layout->count, sizeof *layout->fields);
@@ -79,6 +86,10 @@ bool db2_find_encoding(struct encoding *encoding, unsigned single, unsigned doub
     for (size_t i = 0; i < COUNT_OF(mixed_pages); i++) {
         if (mixed_pages[i].double_byte == double_byte)
             page = mixed_pages[i].mixed;
+    }
+    for (size_t i = 0; i < COUNT_OF(latin_pages); i++) {
+        if (latin_pages[i].single == single)
+            page = latin_pages[i].mixed;
     }
     snprintf(number, sizeof number, "%u", page);
     if (!encoding_find(encoding, number, error))
