@@ -237,6 +237,12 @@ Test(unloads, what_a_card_says_is_obeyed_or_refused)
         {"LOAD DATA INTO TABLE T (V INT, W INT)", "has a field \"W\""},
         {"LOAD DATA INTO TABLE T PART 1 (V INT) INTO TABLE T PART 2 (V CHAR(4))", "two different lists"},
         {"LOAD DATA INTO TABLE T PART 1 (V INT) INTO TABLE T PART 2 (V SMALLINT)", "two different lists"},
+        {"LOAD DATA INTO TABLE T PART 1 (V DEC(7,0)) INTO TABLE T PART 2 (V DEC(7,2))",
+         "two different lists"},
+        {"LOAD DATA INTO TABLE T (V INT NULLIF(1)='a') INTO TABLE T (V INT NULLIF(1)='b')",
+         "two different lists"},
+        {"LOAD DATA INTO TABLE A.T WHEN(1)='a' (V INT) INTO TABLE B.T WHEN(1)='b' (V INT)",
+         "both A and B have a table T"},
         {"LOAD FROM f OF ASC MODIFIED BY PACKEDDECIMAL METHOD L (1 2) INSERT INTO t",
          "not \"PACKEDDECIMAL\""},
     };

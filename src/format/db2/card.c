@@ -123,12 +123,31 @@ static bool read_fields(struct tokens *tokens, const struct card *card, struct c
     return tokens_take(tokens, ")") || tokens_refuse(tokens, "a comma, a closing parenthesis or NULLIF");
 }
 
+/* Clauses are told apart by their table's name alone, since the target's schema is seldom Db2's. */
+static bool read_table(struct tokens *tokens, const struct card *card, struct card_clause *clause)
+{
+    if (!tokens_expect(tokens, "TABLE") || !tokens_expect_name(tokens, &clause->table))
+        return false;
+    if (!token_is(tokens->next - 2, "."))
+        return true;
+    clause->schema = db2_name_of(buffer_slice(&tokens->next[-3].text));
+    for (const struct card_clause *other = card->clauses; other < clause; other++) {
+        if (other->schema && strcasecmp(other->table, clause->table) == 0 &&
+            strcasecmp(other->schema, clause->schema) != 0)
+            return error_set(tokens->error, ERROR_USAGE,
+                             "line %u: both %s and %s have a table %s; in the card, rename the one that is "
+                             "not to be loaded",
+                             tokens->next[-1].line, other->schema, clause->schema, clause->table);
+    }
+    return true;
+}
+
 static bool read_clause(struct tokens *tokens, struct card *card)
 {
     struct card_clause *clause = card_add_clause(card);
     bool ignores_fields = false;
 
-    if (!tokens_expect(tokens, "TABLE") || !tokens_expect_name(tokens, &clause->table))
+    if (!read_table(tokens, card, clause))
         return false;
     while (!is_at_fields(tokens)) {
         if (tokens->next->kind == TOKEN_END || token_is(tokens->next, "INTO"))
@@ -202,6 +221,7 @@ void card_free(struct card *card)
         free(clause->fields);
         free(clause->when.field);
         free(clause->table);
+        free(clause->schema);
     }
     free(card->clauses);
     card->clauses = NULL;

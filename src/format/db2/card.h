@@ -18,9 +18,8 @@ struct card_condition {
 
 struct card_field {
     struct db2_field field;
-    uint32_t declared_size; /* by the type; 0 if it does not say */
-    uint32_t start;         /* from 1; 0 for straight after the one before */
-    uint32_t end;           /* 0 if not given */
+    uint32_t start; /* from 1; 0 for straight after the one before */
+    uint32_t end;   /* 0 if not given */
     bool mixed;
     bool sized_by_column;
     bool is_flag; /* it only tells whether another is NULL */
@@ -31,6 +30,7 @@ struct card_field {
 /* INTO TABLE and what follows it. */
 struct card_clause {
     char *table;
+    char *schema; /* or NULL */
     struct card_condition when;
     struct card_field *fields;
     size_t count;

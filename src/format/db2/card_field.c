@@ -198,7 +198,6 @@ static bool read_type(struct tokens *tokens, const struct card *card, struct car
         field->size = 0;
     }
     apply_length(field, &qualities);
-    card_field->declared_size = field->size;
     field->unit_shift = field->type == DB2_GRAPHIC;
     if (field->type == DB2_HEX_FLOAT && (qualities.form_given ? qualities.ieee : card->ieee_floats))
         field->type = DB2_FLOAT;

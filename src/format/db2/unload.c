@@ -97,12 +97,20 @@ static bool consult_columns(struct unload *unload, struct card_clause *clause, s
     return true;
 }
 
+static bool tests_the_same(const struct card_condition *left, const struct card_condition *right)
+{
+    return strcasecmp(left->field ? left->field : "", right->field ? right->field : "") == 0 &&
+           left->start == right->start && left->end == right->end && left->is_text == right->is_text &&
+           slice_equals((struct slice){left->value, left->size}, (struct slice){right->value, right->size});
+}
+
 static bool says_the_same(const struct card_field *left, const struct card_field *right)
 {
     return strcmp(left->field.name, right->field.name) == 0 && left->start == right->start &&
            left->end == right->end && left->field.type == right->field.type &&
-           (right->declared_size == left->declared_size) &&
-           left->field.length_size == right->field.length_size && left->null.start == right->null.start;
+           left->field.size == right->field.size && left->field.scale == right->field.scale &&
+           left->field.length_size == right->field.length_size && left->field.strips == right->field.strips &&
+           left->field.storage == right->field.storage && tests_the_same(&left->null, &right->null);
 }
 
 static bool repeats(const struct card_clause *clause, const struct card_clause *first)
@@ -112,6 +120,18 @@ static bool repeats(const struct card_clause *clause, const struct card_clause *
             return false;
     }
     return clause->count == first->count;
+}
+
+/* Each partition has a clause of its own, with the same fields. None has been completed yet. */
+static bool check_repeats(const struct card *card, const struct card_clause *chosen, struct error *error)
+{
+    for (size_t i = 0; i < card->count; i++) {
+        if (&card->clauses[i] != chosen && strcmp(card->clauses[i].table, chosen->table) == 0 &&
+            !repeats(&card->clauses[i], chosen))
+            return error_set(error, ERROR_USAGE, "the card has two different lists of fields for %s",
+                             chosen->table);
+    }
+    return true;
 }
 
 static void add_choice(struct unload *unload, struct unload_choice choice)
@@ -129,7 +149,6 @@ static void add_choice(struct unload *unload, struct unload_choice choice)
     buffer_append_text(&unload->db2.signature, choice.ours ? "" : "!");
 }
 
-/* Each partition has a clause of its own, with the same fields. */
 static bool list_choices(struct unload *unload, const struct card_clause *chosen,
                          const struct card_encodings *encodings, bool ours, struct error *error)
 {
@@ -139,9 +158,6 @@ static bool list_choices(struct unload *unload, const struct card_clause *chosen
 
         if ((strcmp(clause->table, chosen->table) == 0) != ours)
             continue;
-        if (clause != chosen && ours && !repeats(clause, chosen))
-            return error_set(error, ERROR_USAGE, "the card has two different lists of fields for %s",
-                             clause->table);
         if (clause != chosen && !placing_make_when(&choice.when, clause, encodings, error))
             return false;
         add_choice(unload, choice);
@@ -155,7 +171,8 @@ static bool read_card(struct unload *unload, struct card_clause *clause, struct 
     struct db2_format *db2 = &unload->db2;
     struct card_encodings encodings;
 
-    if (!find_encodings(unload, clause, head, &encodings, error))
+    if (!check_repeats(&unload->card, clause, error) ||
+        !find_encodings(unload, clause, head, &encodings, error))
         return false;
     buffer_printf(&db2->description, "%s by the card%s", encodings.text.name,
                   unload->has_other_tables ? ", other tables' records passed over" : "");
