@@ -290,6 +290,20 @@ Test(unloads, text_in_fixed_columns_may_have_line_ends)
                    "1,ash ;3,elm ;4,pine;", BYTES("  2a\n  5cafés\n"), "2:0:line too short");
 }
 
+Test(unloads, ids_and_null_flags_are_not_taken_for_line_ends_or_descriptor_words)
+{
+#define WITH_ID(id, list) CARD("LOAD DATA UNICODE INTO TABLE T WHEN(1:2)=X'" id "' (V POSITION(3) " list ")")
+    expect_rows(SAMPLE(TEXT, "\1\nab\1\ncd", WITH_ID("010A", "CHAR(2)")), "ab;cd;");
+    expect_rows(SAMPLE(TEXT, "a\n\0  ?", CARD("LOAD DATA UNICODE INTO TABLE T (V CHAR(2) NULLIF(3)='?')")),
+                "a\n;NULL;");
+    expect_rows(SAMPLE("v int", "\0\x0C\0\0\0\1\0\x0C\0\0\0\2", WITH_ID("000C", "INTEGER")), "1;2;");
+    expect_error(SAMPLE("v int", "\0\x0A\0\0\0\x0A\0\0\0\1", WITH_ID("000A", "INTEGER")), ERROR_USAGE,
+                 "give --rdw");
+    expect_rows(SAMPLE("v int, w nvarchar(max)", "\0\x0D\0\0\0\x09\0\0\0\1\0\1a",
+                       WITH_ID("0009", "INTEGER, W VARCHAR"), RDW),
+                "1,a;");
+}
+
 Test(unloads, only_the_blanks_that_the_server_puts_back_are_left_out)
 {
     expect_rows(ONE("v char(9)", "CHAR(9)",

@@ -102,6 +102,15 @@ static struct sample take_sample(const struct unload *unload, struct window head
     return sample;
 }
 
+/* A table's id and a small number after it look like a descriptor word. */
+static bool starts_with_table_id(const struct unload *unload, struct slice record)
+{
+    const struct db2_test *when = &unload->placing.when;
+
+    return when->size >= sizeof(uint16_t) && when->place.offset == 0 &&
+           slice_starts_with(record, (struct slice){when->bytes, when->size});
+}
+
 /* A block passes for a record, with its first record's descriptor word in front of the fields. */
 static bool has_blocks(const struct unload *unload, struct slice head)
 {
@@ -109,6 +118,7 @@ static bool has_blocks(const struct unload *unload, struct slice head)
 
     return unload->framing == UNLOAD_RDW && first > RDW_SIZE && first <= head.size &&
            first - RDW_SIZE > unload->placing.extent &&
+           !starts_with_table_id(unload, slice_after(head, RDW_SIZE)) &&
            count_descriptors((struct slice){head.data + RDW_SIZE, first - RDW_SIZE}, true) > 0;
 }
 
@@ -186,7 +196,8 @@ static bool has_lost_blanks(const struct unload *unload, struct slice head)
     return has_short;
 }
 
-/* In EBCDIC a line end could as well be data, so it must stand where the first record ends. */
+/* In EBCDIC, or among ids and null flags, a line end could as well be data. It must then stand where the
+ * first record ends. */
 static bool find_lines(struct unload *unload, struct slice head)
 {
     bool ebcdic = unload->db2.layout.fields[0].encoding.ebcdic;
@@ -196,7 +207,12 @@ static bool find_lines(struct unload *unload, struct slice head)
     unload->line_end = !ebcdic ? '\n' : head.size > size ? head.data[size] : 0;
     if (ebcdic)
         return unload->line_end == EBCDIC_NEW_LINE || unload->line_end == EBCDIC_LINE_FEED;
-    return head.size > 0 && memchr(head.data, '\n', head.size);
+    if (head.size == 0)
+        return false;
+    if (memchr(head.data, '\0', size < head.size ? size : head.size) ||
+        memchr(unload->placing.when.bytes, '\n', unload->placing.when.size))
+        return head.size > size && (head.data[size] == '\r' || head.data[size] == '\n');
+    return memchr(head.data, '\n', head.size);
 }
 
 static bool settle_length(struct unload *unload, size_t given, struct error *error)
@@ -235,7 +251,8 @@ static bool settle_framing(struct unload *unload, const struct format_request *r
     /* A first field may happen to hold the length of a fixed record. */
     size_t described = count_descriptors(head, request->head_is_all);
     if (described > 0 && unload_rdw_size(head.data) != (given ? given : unload->placing.extent) &&
-        (described > 1 || request->head_is_all))
+        (described > 1 || request->head_is_all) &&
+        (!starts_with_table_id(unload, head) || starts_with_table_id(unload, slice_after(head, RDW_SIZE))))
         return error_set(error, ERROR_USAGE, "each of its records has its length in front; give --rdw");
     if (!settle_length(unload, given, error))
         return false;
