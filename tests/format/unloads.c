@@ -304,6 +304,26 @@ Test(unloads, ids_and_null_flags_are_not_taken_for_line_ends_or_descriptor_words
                 "1,a;");
 }
 
+Test(unloads, the_marks_of_a_text_file_are_not_data)
+{
+#define TWO_WORDS CARD("LOAD FROM f OF ASC METHOD L (1 4, 5 9) INSERT INTO t")
+    expect_rows(SAMPLE(WORDS,
+                       "\xEF\xBB\xBF"
+                       "ash a\r\nyew b\r\n\x1A",
+                       TWO_WORDS, .pipe = true),
+                "ash ,a    ;yew ,b    ;");
+    expect_rows(SAMPLE(WORDS,
+                       "\xEF\xBB\xBF"
+                       "ash a    ",
+                       TWO_WORDS),
+                "ash ,a    ;");
+}
+
+Test(unloads, an_empty_line_is_a_row_where_there_is_only_one_field)
+{
+    expect_rows(SAMPLE("v int", "12\n\n34\n", FIELDS("V INTEGER EXTERNAL(2)")), "12;NULL;34;");
+}
+
 Test(unloads, only_the_blanks_that_the_server_puts_back_are_left_out)
 {
     expect_rows(ONE("v char(9)", "CHAR(9)",

@@ -13,8 +13,6 @@
 #define MOST_NUMBER_DIGITS 9
 #define SHOWN_SIZE 40
 #define EBCDIC_LOAD "\xD3\xD6\xC1\xC4"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-#define END_OF_FILE 0x1A
 
 /* Between cards whose text runs on from column 72 to column 1. It counts as a line, and parts nothing. */
 #define SEAM '\r'
@@ -41,7 +39,7 @@ static void append_line(struct buffer *out, struct slice line)
     const size_t margin = CARD_WIDTH - STATEMENT_WIDTH;
     size_t columns = 0;
 
-    while (line.size > 0 && (line.data[line.size - 1] == '\r' || line.data[line.size - 1] == END_OF_FILE))
+    while (line.size > 0 && (line.data[line.size - 1] == '\r' || line.data[line.size - 1] == DB2_END_OF_FILE))
         line.size--;
     for (size_t i = 0; i < line.size; i++)
         columns += (line.data[i] & 0xC0) != 0x80;
@@ -74,8 +72,8 @@ static bool join_lines(struct slice text, struct buffer *out, struct error *erro
     if (!(ebcdic ? db2_find_encoding(&encoding, DB2_EBCDIC_PAGE, 0, error)
                  : encoding_find(&encoding, NULL, error)))
         return false;
-    if (slice_starts_with(text, slice_of(BYTE_ORDER_MARK)))
-        text = slice_after(text, strlen(BYTE_ORDER_MARK));
+    if (slice_starts_with(text, slice_of(DB2_BYTE_ORDER_MARK)))
+        text = slice_after(text, strlen(DB2_BYTE_ORDER_MARK));
     decoder_open(&decoder, &encoding);
     while (text.size > 0) {
         size_t size = cards && text.size >= CARD_WIDTH ? CARD_WIDTH : line_size(text, line_end, other_end);

@@ -198,7 +198,7 @@ static bool settle(struct unload *unload, const struct format_request *request, 
         return error_prefix(error, "%s: ", request->options->layout);
     if (!unload_fit(unload, request, card_is_all_text(clause), error))
         return error_prefix(error, "%s: ", request->input->name);
-    db2_format_summarize(&unload->db2, 0, unload->record_size);
+    db2_format_summarize(&unload->db2, unload->start, unload->record_size);
     unload->db2.format.summary.form = unload->pads_lines ? UNLOAD_FORM_PADDED : UNLOAD_FORM;
     return true;
 }

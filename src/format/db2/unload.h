@@ -32,6 +32,7 @@ struct unload {
     bool has_other_tables;
 
     enum unload_framing framing;
+    size_t start;       /* of the first record, after any byte order mark */
     size_t record_size; /* for a line, without its end */
     uint8_t line_end;
     uint8_t blank;
@@ -48,6 +49,9 @@ size_t unload_rdw_size(const uint8_t *from);
 
 /* The line at the front of `rest` without its end, and in `span` its size with it. */
 struct slice unload_line(const struct unload *unload, struct slice rest, size_t *span);
+
+/* An empty line holds no row, unless a row has only one field. Nor does DOS's mark for the end of a file. */
+bool unload_skips_line(const struct unload *unload, struct slice line);
 
 /* Settles how records are framed, and refuses an input that plainly is not what the card describes. The
  * fields have been placed and mapped. */

@@ -139,7 +139,9 @@ static bool name_likely_cause(const struct unload *unload, struct slice head, st
 
 static bool check_size(const struct unload *unload, const struct format_request *request, struct error *error)
 {
-    uint64_t size = request->head_is_all ? request->head.size : request->plain ? request->input->size : 0;
+    uint64_t size = request->head_is_all ? request->head.size
+                    : request->plain     ? request->input->size - unload->start
+                                         : 0;
 
     if (unload->framing != UNLOAD_FIXED || size % unload->record_size == 0)
         return true;
@@ -187,9 +189,9 @@ static bool has_lost_blanks(const struct unload *unload, struct slice head)
     for (size_t span; head.size > 0; head = slice_after(head, span)) {
         struct slice line = unload_line(unload, head, &span);
 
-        if (line.size == 0 || head.data[span - 1] != unload->line_end)
+        if (unload_skips_line(unload, line) || head.data[span - 1] != unload->line_end)
             continue;
-        if (line.data[line.size - 1] == unload->blank)
+        if (line.size > 0 && line.data[line.size - 1] == unload->blank)
             return false;
         has_short |= line.size < unload->record_size;
     }
@@ -272,9 +274,15 @@ static bool settle_framing(struct unload *unload, const struct format_request *r
 bool unload_fit(struct unload *unload, const struct format_request *request, bool all_text,
                 struct error *error)
 {
-    if (!settle_framing(unload, request, all_text, error))
+    struct format_request records = *request;
+
+    if (all_text && unload->db2.layout.fields[0].encoding.form == ENCODING_UTF8 &&
+        slice_starts_with(request->head, slice_of(DB2_BYTE_ORDER_MARK)))
+        unload->start = strlen(DB2_BYTE_ORDER_MARK);
+    records.head = slice_after(request->head, unload->start);
+    if (!settle_framing(unload, &records, all_text, error))
         return false;
     buffer_printf(&unload->db2.signature, " framing=%d length=%zu%s", unload->framing, unload->record_size,
                   unload->pads_lines ? " padded" : "");
-    return check_size(unload, request, error) && check_fields(unload, request, error);
+    return check_size(unload, &records, error) && check_fields(unload, &records, error);
 }

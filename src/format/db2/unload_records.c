@@ -22,6 +22,16 @@ struct slice unload_line(const struct unload *unload, struct slice rest, size_t 
     return (struct slice){rest.data, size - (size > 0 && rest.data[size - 1] == '\r')};
 }
 
+static bool is_end_mark(struct slice line)
+{
+    return line.size == 1 && line.data[0] == DB2_END_OF_FILE;
+}
+
+bool unload_skips_line(const struct unload *unload, struct slice line)
+{
+    return line.size == 0 ? unload->db2.layout.count > 1 : is_end_mark(line);
+}
+
 static bool want_more(bool at_end, struct error *error)
 {
     return !at_end ||
@@ -66,8 +76,8 @@ FAST_PATH bool measure_line(const struct db2_format *format, struct slice rest, 
 
     if (!db2_check_size(format, *span, error))
         return false;
-    if (rest.data[*span - 1] == unload->line_end || (at_end && line.size >= unload->record_size) ||
-        (at_end && !unload->must_be_whole))
+    if (rest.data[*span - 1] == unload->line_end ||
+        (at_end && (line.size >= unload->record_size || !unload->must_be_whole || is_end_mark(line))))
         return true;
     *span = 0;
     return want_more(at_end, error);
@@ -138,11 +148,10 @@ static struct slice split_line(const struct unload *unload, struct slice rest, s
                    "the line goes on after the last field, as when characters take several bytes "
                    "(--record-length allows for a filler)");
     }
-    if (line.size >= unload->record_size)
+    row->ignored = unload_skips_line(unload, line);
+    if (line.size >= unload->record_size || row->ignored)
         return line;
-    if (line.size == 0)
-        row->ignored = true;
-    else if (!unload->pads_lines)
+    if (!unload->pads_lines)
         refuse(row, "line too short",
                "the line ends before the last field does, as when a value holds a line break");
     row->joined.size = 0;
