@@ -228,6 +228,20 @@ Test(ixf, records_before_the_first_row_belong_to_no_row)
     expect_rejects(sample, "6,NULL;", (struct slice){file.data + start, size}, "1:0:data records missing");
 }
 
+Test(ixf, an_application_record_that_reaches_past_the_head_is_not_a_row)
+{
+    const int half = FORMAT_HEAD_SIZE / 2;
+
+    file = ixf_file_of_pairs(0);
+    buffer_printf(&file, "%06d%-*s", half, half, "A");
+
+    int rest = (int)(FORMAT_HEAD_SIZE - file.size) - 20;
+    buffer_printf(&file, "%06d%-*s000034A%33s", rest, rest, "A", "");
+    IXF_ADD(&file, 1, "\6\0\0\0");
+    IXF_ADD(&file, 2, "\xFF\xFF");
+    expect_rows(ended(PAIR), "6,NULL;");
+}
+
 Test(ixf, a_file_that_stops_anywhere_short_of_its_end_is_cut_off)
 {
     file = ixf_file_of_pairs(2);
