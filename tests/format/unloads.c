@@ -262,6 +262,13 @@ Test(unloads, a_few_bad_records_are_rejects_but_a_file_of_them_does_not_fit)
     expect_error(SAMPLE(PAIR, BAD GOOD BAD BAD, PACKED), ERROR_FAILED, "3 of its first 4 records do not fit");
 }
 
+Test(unloads, a_null_flag_that_was_recoded_does_not_pass_for_a_value)
+{
+    expect_rejects(SAMPLE(TEXT, "\0ab\n\xFF  \n\x9F  \n", .options.encoding = "819",
+                          CARD("LOAD DATA EBCDIC INTO TABLE T (V POSITION(2:3) CHAR NULLIF(1)=X'FF')")),
+                   "ab;NULL;", BYTES("\x9F  \n"), "bad null indicator");
+}
+
 Test(unloads, a_wrong_transfer_is_named)
 {
     expect_error(SAMPLE(PAIR, "ASH   \0\x1C\r\nYEW   \0\x1C\r\n", PACKED), ERROR_FAILED,

@@ -161,7 +161,8 @@ static const char *explain_finding(struct assembler *assembler, enum db2_finding
         const char *reason;
     } faults[] = {
         [DB2_PAST_THE_END] = {"record too short", "the record ends before this field does"},
-        [DB2_BAD_FLAG] = {"bad null indicator", "the null indicator is neither X'0000' nor X'FFFF'"},
+        [DB2_BAD_FLAG] = {"bad null indicator",
+                          "the null indicator is neither all X'00' nor all X'FF' (was it recoded?)"},
         [DB2_BAD_LENGTH] = {"bad length", "the length in front of the value is more than the field holds"},
     };
 

@@ -165,6 +165,20 @@ static bool list_choices(struct unload *unload, const struct card_clause *chosen
     return true;
 }
 
+/* Recoding keeps the X'00' of a null flag, but may change its X'FF', and a NULL would then pass for a value.
+ */
+static void doubt_recoded_flags(const struct card *card, const struct encoding *encoding,
+                                struct db2_layout *layout)
+{
+    struct encoding written;
+
+    if (encoding->ebcdic || card->single_page == 0 ||
+        !db2_find_encoding(&written, card->single_page, 0, &(struct error){0}) || !written.ebcdic)
+        return;
+    for (struct db2_field *field = layout->fields; field < layout->fields + layout->count; field++)
+        field->strict_flag = field->null.size == 1 && field->null.bytes[0] == UINT8_MAX;
+}
+
 static bool read_card(struct unload *unload, struct card_clause *clause, struct slice head,
                       struct error *error)
 {
@@ -182,6 +196,7 @@ static bool read_card(struct unload *unload, struct card_clause *clause, struct 
         !placing_make(&unload->placing, clause, &encodings, error))
         return false;
     card_list_fields(clause, &db2->layout);
+    doubt_recoded_flags(&unload->card, &encodings.text, &db2->layout);
     db2->layout.part_count = 1 + unload->placing.unpadded_count;
     return list_choices(unload, clause, &encodings, true, error) &&
            list_choices(unload, clause, &encodings, false, error);
