@@ -239,7 +239,12 @@ Test(ixf, an_application_record_that_reaches_past_the_head_is_not_a_row)
     buffer_printf(&file, "%06d%-*s000034A%33s", rest, rest, "A", "");
     IXF_ADD(&file, 1, "\6\0\0\0");
     IXF_ADD(&file, 2, "\xFF\xFF");
-    expect_rows(ended(PAIR), "6,NULL;");
+
+    struct sample sample = ended(PAIR);
+    struct reading reading = reading_at_any_pace(&sample);
+    cr_expect_str_eq(buffer_text(&reading.rows), "6,NULL;");
+    cr_expect_str_empty(buffer_text(&reading.reasons));
+    reading_free(&reading);
 }
 
 Test(ixf, a_file_that_stops_anywhere_short_of_its_end_is_cut_off)
