@@ -128,21 +128,25 @@ static bool write_part(struct error_file *file, uint64_t input_offset, struct sl
 static void describe(const struct error_file *file, const json_t *rejects, struct slice records,
                      struct buffer *out)
 {
-    for (size_t i = 0; i < json_array_size(rejects); i++) {
-        json_t *reject = json_array_get(rejects, i);
-        struct slice record = {records.data, reject_size(reject)};
-        json_t *line = json_pack("{s:o}", "file", json_text(file->input_name));
+    json_t *shared = json_pack("{s:o, s:s*, s:s}", "file", json_text(file->input_name), "form",
+                               file->claimant.form, "load", file->claimant.owner.hex);
+    struct buffer members = {0};
 
-        json_object_update(line, reject);
-        if (file->claimant.form)
-            json_object_set_new(line, "form", json_string(file->claimant.form));
-        json_object_set_new(line, "hash", json_string(digest_of(record).hex));
-        json_object_set_new(line, "load", json_string(file->claimant.owner.hex));
-        buffer_append_text(out, i == 0 ? "" : "\n");
-        json_append_to(out, line, JSON_COMPACT);
-        json_decref(line);
+    /* What every line repeats is encoded once. */
+    json_append_to(&members, shared, JSON_COMPACT | JSON_EMBED);
+    for (size_t i = 0; i < json_array_size(rejects); i++) {
+        const json_t *reject = json_array_get(rejects, i);
+        struct slice record = {records.data, reject_size(reject)};
+
+        buffer_append_text(out, i == 0 ? "{" : "\n{");
+        buffer_append(out, members.data, members.size);
+        buffer_append_byte(out, ',');
+        json_append_to(out, reject, JSON_COMPACT | JSON_EMBED);
+        buffer_printf(out, ",\"hash\":\"%s\"}", digest_of(record).hex);
         records = slice_after(records, record.size);
     }
+    buffer_free(&members);
+    json_decref(shared);
 }
 
 static void keep_parts(struct error_file *file, size_t count)
