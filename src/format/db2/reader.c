@@ -198,7 +198,7 @@ static struct encoded write_without_blanks(const struct converter *converter, st
 
     for (size_t at = 0; at < text.size; at += VECTOR_SIZE)
         others |= (uint64_t)vector_bits((vector)(vector_load(text.data + at) != ' ')) << at;
-    others = (others | 1) << (LONGEST_TRIMMED - text.size);
+    others = (others | 1) << (LONGEST_TRIMMED - text.size) % LONGEST_TRIMMED;
     text.size -= (size_t)__builtin_clzll(others);
     return converter->encode(converter, text, out);
 }
