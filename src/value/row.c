@@ -1,36 +1,80 @@
 #include "value/row.h"
 
 #include "base/memory.h"
+#include "value/family.h"
 #include "value/vector.h"
 
-/* How far some bytes that are all NULLs reach. */
-struct null_run {
-    uint8_t slots;
-    uint8_t size;
-};
+#define RUN_SIZE (2 * VECTOR_SIZE)
+
+/* The lists of gathered values stay in the processor's caches, however many columns there are. */
+#define MOST_GATHERED_ROWS 250
+#define MOST_GATHERED_CELLS 24000
 
 struct row_slot {
     struct wire_layout layout;
     size_t column;
-    uint8_t nulls[VECTOR_SIZE];            /* the bytes from here on if the values are NULL */
-    struct null_run runs[VECTOR_SIZE + 1]; /* by how many of those a row has */
     struct buffer spill;
 };
 
-/* A run ends in front of a value that cannot be NULL, and of the last one, whose start is wanted. */
-static void prepare_runs(struct row_slot *slot, const struct row_slot *last)
-{
-    uint8_t nulls[VECTOR_SIZE + sizeof(uint64_t)] = {0};
-    struct null_run run = {0};
+/* Wide tables are mostly NULL, so a row is laid beside one that is all NULL, and the first byte that differs
+ * leads to the next value. This is what a byte of that row stands for. */
+struct row_place {
+    uint32_t stops;     /* bit n: a run from here ends n bytes on, even if the bytes go on alike */
+    uint32_t slot;      /* that the byte belongs to */
+    uint16_t null_size; /* the size that means NULL */
+    uint8_t depth;      /* how far into its slot the byte lies */
+    bool is_ordinary;   /* its slot starts here, and is not of a large type */
+};
 
-    for (const struct row_slot *next = slot;
-         next < last && next->layout.framing != WIRE_BARE && run.size < VECTOR_SIZE; next++) {
-        run.size = (uint8_t)(wire_write_null(next->layout.framing, nulls + run.size) - nulls);
-        run.slots++;
-        for (size_t size = run.size; size <= VECTOR_SIZE; size++)
-            slot->runs[size] = run;
+/* How to get over the value that starts at a place. Each value waits for the stride of the one before, so
+ * these are apart from the places, in a size that the processor indexes for free. */
+struct row_stride {
+    uint32_t next;      /* the place of the next slot */
+    uint16_t size_mask; /* of the value's first two bytes, for the size that they give */
+    uint8_t prefix_size;
+    uint8_t overhead; /* what the value takes besides that size */
+};
+
+static struct row_stride stride_of(struct wire_layout layout, size_t next)
+{
+    if (layout.framing == WIRE_BYTE_SIZED)
+        return (struct row_stride){(uint32_t)next, UINT8_MAX, sizeof(uint8_t), sizeof(uint8_t)};
+    if (layout.framing == WIRE_SHORT_SIZED)
+        return (struct row_stride){(uint32_t)next, UINT16_MAX, sizeof(uint16_t), sizeof(uint16_t)};
+    return (struct row_stride){(uint32_t)next, .overhead = (uint8_t)layout.size};
+}
+
+/* A run ends in front of a value that cannot be NULL, and of the last one, whose start is wanted. */
+static void prepare_places(struct row_cutter *cutter)
+{
+    size_t room = cutter->sent_count * sizeof(uint64_t) + RUN_SIZE;
+    size_t size = 0;
+
+    cutter->null_row = memory_zeroed(room, 1);
+    cutter->places = memory_zeroed(room, sizeof *cutter->places);
+    cutter->strides = memory_zeroed(room, sizeof *cutter->strides);
+    for (size_t i = 0; i < cutter->sent_count; i++) {
+        struct wire_layout layout = cutter->slots[i].layout;
+        bool is_bare = layout.framing == WIRE_BARE;
+        uint8_t *null = cutter->null_row + size;
+        size_t count = is_bare ? 1 : (size_t)(wire_write_null(layout.framing, null) - null);
+
+        for (size_t depth = 0; depth < count; depth++) {
+            cutter->strides[size + depth] = stride_of(layout, size + count);
+            cutter->places[size + depth] = (struct row_place){
+                .stops = depth == 0 && (is_bare || i + 1 == cutter->sent_count),
+                .slot = (uint32_t)i,
+                .null_size = layout.framing == WIRE_BYTE_SIZED ? 0 : WIRE_SHORT_NULL,
+                .depth = (uint8_t)depth,
+                .is_ordinary = depth == 0 && layout.framing <= WIRE_SHORT_SIZED,
+            };
+        }
+        size += count;
     }
-    memcpy(slot->nulls, nulls, sizeof slot->nulls);
+    for (uint32_t ahead = 0; size-- > 0;) {
+        ahead = ahead << 1 | cutter->places[size].stops;
+        cutter->places[size].stops = ahead | UINT32_C(1) << (RUN_SIZE - 1);
+    }
 }
 
 void row_cutter_open(struct row_cutter *cutter, const struct columns *columns, const size_t *sent,
@@ -47,8 +91,7 @@ void row_cutter_open(struct row_cutter *cutter, const struct columns *columns, c
         cutter->cells[i].null = true;
     for (size_t i = 0; i < sent_count; i++)
         cutter->slots[i] = (struct row_slot){wire_layout_of(&columns->items[sent[i]]), .column = sent[i]};
-    for (size_t i = 0; i < sent_count; i++)
-        prepare_runs(&cutter->slots[i], &cutter->slots[sent_count - 1]);
+    prepare_places(cutter);
 }
 
 void row_cutter_close(struct row_cutter *cutter)
@@ -56,68 +99,190 @@ void row_cutter_close(struct row_cutter *cutter)
     for (size_t i = 0; i < cutter->sent_count; i++)
         buffer_free(&cutter->slots[i].spill);
     free(cutter->slots);
+    free(cutter->null_row);
+    free(cutter->places);
+    free(cutter->strides);
     free(cutter->filled);
     free(cutter->cells);
+    free(cutter->gathered);
+    free(cutter->gathered_room);
     *cutter = (struct row_cutter){0};
 }
 
-/* Keeps `rest` in registers, by showing it only to code that is inlined. */
-static inline bool take_cell(struct row_slot *slot, struct slice *rest, struct cell *cell)
-{
-    if (slot->layout.framing <= WIRE_SHORT_SIZED)
-        return wire_read_cell(slot->layout, rest, cell, NULL);
+/* One row under way. It stays in registers, since only code that is inlined sees it. */
+struct cutting {
+    struct row_cutter *cutter;
+    struct slice rest;
+    bool gathers;
+    size_t count;     /* of values that are not NULL */
+    size_t last_left; /* of `rest`, in front of the latest value */
+    bool has_spilled;
+};
 
-    struct slice large = *rest;
-    bool whole = wire_read_large_cell(slot->layout.framing, &large, cell, &slot->spill);
-    *rest = large;
-    return whole;
+FAST_PATH void keep_cell(struct cutting *cutting, size_t slot, struct cell cell)
+{
+    struct row_cutter *cutter = cutting->cutter;
+
+    if (cutting->gathers) {
+        struct slice *end = cutter->gathered[slot].end;
+
+        *end = cell.bytes;
+        cutter->gathered[slot].end = end + !cell.null;
+    } else {
+        size_t column = cutter->slots[slot].column;
+
+        cutter->cells[column] = cell;
+        cutter->filled[cutting->count] = column;
+    }
+    cutting->count += !cell.null;
 }
 
-/* Wide tables are mostly NULL, so runs of NULLs are passed a vector at a time. */
-static inline struct null_run find_nulls(const struct row_slot *slot, struct slice rest)
+FAST_PATH bool take_cell(struct cutting *cutting, struct row_slot *slot, size_t index)
 {
-    if (rest.size < VECTOR_SIZE)
-        return (struct null_run){0};
-    return slot
-        ->runs[vector_first(~vector_bits((vector)(vector_load(rest.data) == vector_load(slot->nulls))))];
+    struct cell cell;
+
+    cutting->last_left = cutting->rest.size;
+    if (UNLIKELY(slot->layout.framing > WIRE_SHORT_SIZED)) {
+        struct slice rest = cutting->rest;
+        struct cell large;
+
+        if (!wire_read_large_cell(slot->layout.framing, &rest, &large, &slot->spill))
+            return false;
+        cutting->rest = rest;
+        cutting->has_spilled |= !large.null && large.bytes.data == slot->spill.data;
+        cell = large;
+    } else if (!wire_read_cell(slot->layout, &cutting->rest, &cell, NULL)) {
+        return false;
+    }
+    keep_cell(cutting, index, cell);
+    return true;
+}
+
+FAST_PATH bool cut_dense_row(struct cutting *cutting)
+{
+    struct row_slot *slots = cutting->cutter->slots;
+
+    for (size_t i = 0, count = cutting->cutter->sent_count; i < count; i++) {
+        if (!take_cell(cutting, &slots[i], i))
+            return false;
+    }
+    return true;
+}
+
+FAST_PATH uint32_t bytes_alike(const uint8_t *left, const uint8_t *right)
+{
+    return vector_bits((vector)(vector_load(left) == vector_load(right))) |
+           vector_bits((vector)(vector_load(left + VECTOR_SIZE) == vector_load(right + VECTOR_SIZE)))
+               << VECTOR_SIZE;
+}
+
+/* The types of the values come at random here, so an ordinary one is taken without a branch on its own. */
+FAST_PATH bool cut_sparse_row(struct cutting *cutting)
+{
+    const struct row_place *places = cutting->cutter->places;
+    const struct row_stride *strides = cutting->cutter->strides;
+    const uint8_t *null_row = cutting->cutter->null_row;
+    const size_t last = cutting->cutter->sent_count - 1;
+    const struct row_place *place;
+    size_t at = 0;
+
+    do {
+        struct slice rest = cutting->rest;
+        bool has_room = rest.size > RUN_SIZE;
+        size_t run = has_room ? vector_first(~bytes_alike(rest.data, null_row + at) | places[at].stops) : 0;
+        struct row_stride stride = strides[at + run];
+
+        place = &places[at + run];
+        at = stride.next;
+        rest = slice_after(rest, run);
+
+        size_t size = has_room ? bytes_load(rest.data, sizeof(uint16_t)) & stride.size_mask : 0;
+        size_t taken = size + stride.overhead;
+        if (UNLIKELY(!has_room || !place->is_ordinary || size == place->null_size || taken > rest.size)) {
+            cutting->rest = (struct slice){rest.data - place->depth, rest.size + place->depth};
+            if (!take_cell(cutting, &cutting->cutter->slots[place->slot], place->slot))
+                return false;
+            continue;
+        }
+        keep_cell(cutting, place->slot,
+                  (struct cell){slice_after((struct slice){rest.data, taken}, stride.prefix_size), false});
+        cutting->last_left = rest.size;
+        cutting->rest = slice_after(rest, taken);
+    } while (place->slot < last);
+    return true;
+}
+
+/* Judging by the row before. */
+static bool is_sparse(const struct row_cutter *cutter)
+{
+    return cutter->filled_count < cutter->sent_count / 2;
+}
+
+FAST_PATH bool cut_row(struct cutting *cutting)
+{
+    cutting->rest = slice_after(cutting->rest, sizeof(uint8_t)); /* WIRE_ROW_TOKEN */
+    cutting->count = 0;
+
+    bool whole = is_sparse(cutting->cutter) ? cut_sparse_row(cutting) : cut_dense_row(cutting);
+    cutting->cutter->filled_count = whole ? cutting->count : cutting->cutter->sent_count;
+    return whole;
 }
 
 bool row_cutter_take(struct row_cutter *cutter, struct slice *rows)
 {
+    struct cutting cutting = {cutter, *rows, .gathers = false};
+
     if (rows->size == 0)
         return false;
-
-    struct slice rest = slice_after(*rows, sizeof(uint8_t)); /* WIRE_ROW_TOKEN */
-    struct cell *cells = cutter->cells;
-    size_t *filled = cutter->filled;
-    size_t last_left = rest.size;
-    size_t count = 0;
-    bool sparse = cutter->filled_count < cutter->sent_count / 2; /* judging by the row before */
-    bool whole = true;
-
-    for (size_t i = sparse ? cutter->filled_count : 0; i > 0; i--)
-        cells[filled[i - 1]].null = true;
-    for (struct row_slot *slot = cutter->slots, *end = slot + cutter->sent_count; slot < end; slot++) {
-        if (sparse) {
-            struct null_run run = find_nulls(slot, rest);
-
-            slot += run.slots;
-            rest = slice_after(rest, run.size);
-        }
-
-        size_t column = slot->column;
-        last_left = rest.size;
-        if (!(whole = take_cell(slot, &rest, &cells[column])))
-            break;
-        filled[count] = column;
-        count += !cells[column].null;
-    }
-    cutter->filled_count = whole ? count : cutter->sent_count;
-    if (!whole)
+    for (size_t i = is_sparse(cutter) ? cutter->filled_count : 0; i > 0; i--)
+        cutter->cells[cutter->filled[i - 1]].null = true;
+    if (!cut_row(&cutting))
         return false;
-    cutter->last_start = rows->size - last_left;
-    *rows = rest;
+    cutter->last_start = rows->size - cutting.last_left;
+    *rows = cutting.rest;
     return true;
+}
+
+static size_t most_gathered_rows(const struct row_cutter *cutter)
+{
+    size_t rows = 1 + MOST_GATHERED_CELLS / cutter->sent_count;
+
+    return rows < MOST_GATHERED_ROWS ? rows : MOST_GATHERED_ROWS;
+}
+
+static void empty_gathered(struct row_cutter *cutter)
+{
+    size_t rows = most_gathered_rows(cutter);
+
+    if (!cutter->gathered) {
+        cutter->gathered = memory_zeroed(cutter->sent_count, sizeof *cutter->gathered);
+        cutter->gathered_room = memory_resize(NULL, cutter->sent_count * rows, sizeof(struct slice));
+    }
+    for (size_t i = 0; i < cutter->sent_count; i++) {
+        struct slice *first = cutter->gathered_room + i * rows;
+
+        cutter->gathered[i] = (struct row_values){cutter->slots[i].column, first, first};
+    }
+}
+
+/* A value that was joined from chunks ends the gathering, since the next such would overwrite it. A row that
+ * is not all there has left values behind, so the rows in front of it are gathered once more. */
+bool row_cutter_gather(struct row_cutter *cutter, struct slice *rows)
+{
+    for (size_t most = most_gathered_rows(cutter); most > 0 && rows->size > 0;) {
+        struct cutting cutting = {cutter, *rows, .gathers = true};
+        size_t count = 0;
+
+        empty_gathered(cutter);
+        while (cut_row(&cutting)) {
+            if (++count == most || cutting.rest.size == 0 || cutting.has_spilled) {
+                *rows = cutting.rest;
+                return true;
+            }
+        }
+        most = count;
+    }
+    return false;
 }
 
 static bool follows(const struct row_cutter *cutter, const struct cell *previous, const struct sort_key *keys,

@@ -200,5 +200,5 @@ static void close_collector(void *own, bool whole)
 
 struct row_visitor collection_visitor(struct collection *collection)
 {
-    return (struct row_visitor){open_collector, collect, close_collector, collection};
+    return (struct row_visitor){open_collector, collect, close_collector, .context = collection};
 }

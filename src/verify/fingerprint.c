@@ -108,5 +108,5 @@ static void close_share(void *own, bool whole)
 
 struct row_visitor fingerprint_visitor(struct fingerprint *print)
 {
-    return (struct row_visitor){open_share, add_row, close_share, print};
+    return (struct row_visitor){open_share, add_row, close_share, .context = print};
 }

@@ -6,6 +6,8 @@
 
 /* Rows stay in the processor's first cache between being written and being looked at. */
 #define FLUSH_SIZE (16 * KIB)
+/* A visit to a column's values pays only if it has several. */
+#define FLUSH_SIZE_PER_GATHERED_COLUMN 512
 
 struct scanner {
     struct row_sink sink;
@@ -30,23 +32,41 @@ struct scanner {
     uint64_t rows_ahead;
 };
 
+static bool visit_by_row(struct scanner *scanner, struct slice *rest, struct error *error)
+{
+    struct row row = {.cells = scanner->cutter.cells, .scanner = scanner};
+
+    while (row_cutter_take(&scanner->cutter, rest)) {
+        row.filled = (struct selection){scanner->cutter.filled, scanner->cutter.filled_count};
+        scanner->rows_ahead++;
+        if (!scanner->reading->visitor.visit(scanner->visitor, &row, error))
+            return false;
+    }
+    return true;
+}
+
+static void visit_by_column(struct scanner *scanner, struct slice *rest)
+{
+    while (row_cutter_gather(&scanner->cutter, rest)) {
+        for (size_t i = 0; i < scanner->cutter.sent_count; i++)
+            scanner->reading->visitor.visit_values(scanner->visitor, &scanner->cutter.gathered[i]);
+    }
+}
+
 static bool visit_rows(struct row_sink *sink, struct error *error)
 {
     struct scanner *scanner = (struct scanner *)sink;
     struct buffer *unfinished = &scanner->unfinished;
-    struct row row = {.cells = scanner->cutter.cells, .scanner = scanner};
     bool continued = unfinished->size > 0;
 
     if (continued)
         buffer_append(unfinished, sink->rows.data, sink->rows.size);
 
     struct slice rest = buffer_slice(continued ? unfinished : &sink->rows);
-    while (row_cutter_take(&scanner->cutter, &rest)) {
-        row.filled = (struct selection){scanner->cutter.filled, scanner->cutter.filled_count};
-        scanner->rows_ahead++;
-        if (!scanner->reading->visitor.visit(scanner->visitor, &row, error))
-            return false;
-    }
+    if (scanner->reading->visitor.visit_values)
+        visit_by_column(scanner, &rest);
+    else if (!visit_by_row(scanner, &rest, error))
+        return false;
     if (!continued) {
         buffer_append(unfinished, rest.data, rest.size);
     } else if (rest.size < unfinished->size) {
@@ -235,7 +255,8 @@ static void *open_scanner(struct load *load, unsigned index, void *context)
 
     (void)index;
     *scanner = (struct scanner){
-        .sink = {.flush_size = FLUSH_SIZE,
+        .sink = {.flush_size = FLUSH_SIZE +
+                               (reading->visitor.visit_values ? count * FLUSH_SIZE_PER_GATHERED_COLUMN : 0),
                  .flush = visit_rows,
                  .reject = take_reject,
                  .tallies = memory_zeroed(count, sizeof(struct column_tally))},

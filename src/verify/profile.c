@@ -106,53 +106,80 @@ GENERAL_PATH void extend(struct profile *profile, int128 rank, struct slice valu
     }
 }
 
-/* A serial number sets a new maximum in every row, so that takes no call. It copies from the padding too. */
-FAST_PATH void add_number(struct profile *profile, enum form form, struct slice cell)
+FAST_PATH void add_numbers(struct profile *profile, enum form form, const struct row_values *values)
 {
-    int128 rank = canonical_number(form, cell);
+    int128 least_rank = profile->least_rank;
+    int128 most_rank = profile->most_rank;
+    const struct slice *least = NULL;
+    const struct slice *most = NULL;
 
-    if (UNLIKELY(rank < profile->least_rank)) {
-        extend(profile, rank, cell);
-    } else if (rank > profile->most_rank) {
-        profile->most_rank = rank;
-        memcpy(profile->most.data, cell.data, WIRE_DECIMAL_SIZE);
+    for (const struct slice *value = values->first; value < values->end; value++) {
+        int128 rank = canonical_number(form, *value);
+
+        if (UNLIKELY(rank < least_rank)) {
+            least_rank = rank;
+            least = value;
+        }
+        if (UNLIKELY(rank > most_rank)) {
+            most_rank = rank;
+            most = value;
+        }
     }
+    if (least)
+        extend(profile, least_rank, *least);
+    if (most)
+        extend(profile, most_rank, *most);
 }
 
 /* A column of a few short codes meets its extremes all the time, so that case takes no branch. */
-FAST_PATH void add_string(struct profile *profile, enum form form, struct slice cell)
+FAST_PATH void add_strings(struct profile *profile, enum form form, const struct row_values *values)
 {
-    struct slice string = canonical_string(form, cell);
-    uint64_t rank = rank_of_string(string, profile->wide);
-    uint64_t least = (uint64_t)profile->least_rank;
-    uint64_t most = (uint64_t)profile->most_rank;
-    bool is_long = string.size > sizeof rank;
+    size_t longest = profile->longest;
 
-    profile->longest = string.size > profile->longest ? string.size : profile->longest;
-    if (UNLIKELY((profile->values == 1) | (rank < least) | (rank > most) |
-                 ((rank == least) & (is_long | (string.size != profile->least.size))) |
-                 ((rank == most) & (is_long | (string.size != profile->most.size)))))
-        extend(profile, rank, string);
+    for (const struct slice *value = values->first; value < values->end; value++) {
+        struct slice string = canonical_string(form, *value);
+        uint64_t rank = rank_of_string(string, profile->wide);
+        uint64_t least = (uint64_t)profile->least_rank;
+        uint64_t most = (uint64_t)profile->most_rank;
+        bool is_long = string.size > sizeof rank;
+
+        longest = string.size > longest ? string.size : longest;
+        if (UNLIKELY(!profile->least.data | (rank < least) | (rank > most) |
+                     ((rank == least) & (is_long | (string.size != profile->least.size))) |
+                     ((rank == most) & (is_long | (string.size != profile->most.size)))))
+            extend(profile, rank, string);
+    }
+    profile->longest = longest;
 }
 
-static bool add_row(void *own, const struct row *row, struct error *error)
+/* The commonest forms get loops of their own. */
+static void add_values(void *own, const struct row_values *values)
 {
-    struct profiles *profiles = own;
-    const struct cell *cells = row->cells;
+    struct profile *profile = &((struct profiles *)own)->items[values->column];
 
-    (void)error;
-    for (const size_t *column = row->filled.items, *end = column + row->filled.count; column < end;
-         column++) {
-        struct profile *profile = &profiles->items[*column];
-        const struct cell *cell = &cells[*column];
-
-        profile->values++;
+    profile->values += (uint64_t)(values->end - values->first);
+    switch (profile->form) {
+    case FORM_INT:
+        add_numbers(profile, FORM_INT, values);
+        break;
+    case FORM_BIGINT:
+        add_numbers(profile, FORM_BIGINT, values);
+        break;
+    case FORM_DECIMAL:
+        add_numbers(profile, FORM_DECIMAL, values);
+        break;
+    case FORM_THREE_BYTES:
+        add_numbers(profile, FORM_THREE_BYTES, values);
+        break;
+    case FORM_BYTES:
+        add_strings(profile, FORM_BYTES, values);
+        break;
+    default:
         if (form_is_number(profile->form))
-            add_number(profile, profile->form, cell->bytes);
+            add_numbers(profile, profile->form, values);
         else
-            add_string(profile, profile->form, cell->bytes);
+            add_strings(profile, profile->form, values);
     }
-    return true;
 }
 
 static void *open_own(void *context)
@@ -184,7 +211,7 @@ static void close_own(void *argument, bool whole)
 
 struct row_visitor profiles_visitor(struct profiles *profiles)
 {
-    return (struct row_visitor){open_own, add_row, close_own, profiles};
+    return (struct row_visitor){open_own, NULL, close_own, profiles, add_values};
 }
 
 /* The rows of the inputs that have a field for the column; -1 if none has. */

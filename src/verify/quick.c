@@ -115,7 +115,12 @@ static bool ask_once(struct figures *figures, struct error *error)
     struct columns types = {memory_zeroed(count, sizeof *types.items), count};
     size_t *all = memory_zeroed(count, sizeof *all);
     struct table_reading reading = {
-        {open_answer, take_answer, close_answer, figures}, &types, {all, count}, 1, append_query, figures,
+        {open_answer, take_answer, close_answer, .context = figures},
+        &types,
+        {all, count},
+        1,
+        append_query,
+        figures,
     };
 
     types.items[0] = aggregate_type(figures->columns->column, FIGURE_NULLS);
@@ -216,7 +221,7 @@ bool compare_quickly(struct comparison *comparison, struct error *error)
 {
     struct figures *in_inputs = figures_new(comparison);
     struct figures *in_table = figures_new(comparison);
-    struct row_visitor visitor = {open_share, add_row, close_share, in_inputs};
+    struct row_visitor visitor = {open_share, add_row, close_share, .context = in_inputs};
     struct tries tries = {.session = &comparison->load->control};
 
     while (session_try(&tries, error))

@@ -39,6 +39,8 @@ struct row_visitor {
     bool (*visit)(void *own, const struct row *row, struct error *error);
     void (*close)(void *own, bool whole);
     void *context;
+    /* For inputs, this may stand in place of `visit`: it is much faster where rows do not matter. */
+    void (*visit_values)(void *own, const struct row_values *values);
 };
 
 #endif
