@@ -6,8 +6,8 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "value/canonical.h"
 #include "value/character.h"
-#include "verify/canonical.h"
 
 #define XML_OPTIONS \
     (XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_HUGE | XML_PARSE_NOERROR | XML_PARSE_NOWARNING)

@@ -8,7 +8,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "verify/canonical.h"
+#include "value/canonical.h"
 #include "verify/document.h"
 #include "verify/rows.h"
 

@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "value/canonical.h"
 #include "value/character.h"
-#include "verify/canonical.h"
 #include "verify/sheet.h"
 
 #define MOST_SHOWN_BYTES 40

@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "load/thread.h"
+#include "value/canonical.h"
 #include "value/character.h"
 #include "value/print.h"
-#include "verify/canonical.h"
 
 #define ROWS_BETWEEN_LOOKS 256
 

@@ -15,14 +15,9 @@ struct totals totals_of(const struct column *column)
         .column = column, .measure = aggregate_measure(column), .form = canonical_form(column)};
 }
 
-/* The server takes two datetimeoffsets for equal if they are the same moment. */
 static int128 rank_of(const struct totals *totals, struct slice value)
 {
-    if (totals->measure == MEASURE_LENGTH)
-        return canonical_number(FORM_BIGINT, value);
-
-    int128 number = canonical_number(totals->form, value);
-    return totals->form == FORM_OFFSET ? number >> CANONICAL_OFFSET_BITS : number;
+    return canonical_rank(totals->measure == MEASURE_LENGTH ? FORM_BIGINT : totals->form, value);
 }
 
 static void keep(struct extreme *extreme, int128 rank, struct slice value)

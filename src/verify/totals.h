@@ -4,7 +4,7 @@
 #define PARBCP_VERIFY_TOTALS_H
 
 #include "target/aggregate.h"
-#include "verify/canonical.h"
+#include "value/canonical.h"
 
 /* A minimum or a maximum, as a value of its aggregate_type. */
 struct extreme {

@@ -3,8 +3,8 @@
  *
  * Numbers, dates and times become integers that sort as the values do. Text and binary values stay in the
  * column's own encoding, less the padding that the server adds. */
-#ifndef PARBCP_VERIFY_CANONICAL_H
-#define PARBCP_VERIFY_CANONICAL_H
+#ifndef PARBCP_VALUE_CANONICAL_H
+#define PARBCP_VALUE_CANONICAL_H
 
 #include "value/exact.h"
 #include "value/family.h"
@@ -30,7 +30,7 @@ enum form {
     FORM_CHAR,
     FORM_NCHAR,
     FORM_BINARY,
-    FORM_DOCUMENT, /* see verify/document.h */
+    FORM_DOCUMENT, /* the same value can be written in several ways */
 };
 
 #define CANONICAL_HALF_BITS 32
@@ -99,6 +99,14 @@ FAST_PATH int128 canonical_number(enum form form, struct slice cell)
         return (int128)canonical_load(bytes, cell.size - WIRE_OFFSET_SIZE) << CANONICAL_OFFSET_BITS |
                bytes_load(bytes + cell.size - WIRE_OFFSET_SIZE, WIRE_OFFSET_SIZE);
     }
+}
+
+/* The same, but as the server compares: two datetimeoffsets are equal if they are the same moment. */
+FAST_PATH int128 canonical_rank(enum form form, struct slice cell)
+{
+    int128 number = canonical_number(form, cell);
+
+    return form == FORM_OFFSET ? number >> CANONICAL_OFFSET_BITS : number;
 }
 
 /* `padding` is a word full of the unit that pads. */

@@ -1,4 +1,4 @@
-#include "verify/canonical.h"
+#include "value/canonical.h"
 
 #include "value/print.h"
 
