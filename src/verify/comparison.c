@@ -101,11 +101,14 @@ static struct coverage coverage_of(const struct load *load, size_t column)
     return coverage;
 }
 
-/* Where an input has no field for it, a column is NULL unless the server fills it. */
+/* Where an input has no field for it, a column is NULL unless the server fills it. Under --use-defaults, any
+ * NULL may have become a default. */
 static bool is_unknown_in_part(const struct load *load, size_t index, struct coverage coverage)
 {
     const struct column *column = &load->table.columns.items[index];
 
+    if (column->has_default && load->settings->format.use_defaults)
+        return true;
     return coverage.without > 0 && (column->has_default || column->identity || load->table.is_view);
 }
 
@@ -113,7 +116,8 @@ static bool check_key_is_compared(const struct comparison *comparison, struct er
 {
     for (size_t i = 0; i < comparison->key.count; i++) {
         if (!selection_has(comparison->columns, comparison->key.items[i]))
-            return error_set(error, ERROR_USAGE, "--key: the inputs give no value for column %s",
+            return error_set(error, ERROR_USAGE,
+                             "--key: column %s is not compared, since the inputs do not give all its values",
                              comparison->load->table.columns.items[comparison->key.items[i]].name);
     }
     return true;

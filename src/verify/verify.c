@@ -81,7 +81,7 @@ static void summarize_left_out(const struct comparison *comparison)
     task_summarize(task, "%s", "");
     list_columns(comparison, is_left_out, "columns_not_compared", &names);
     if (names.size > 0)
-        task_summarize(task, "Not compared, since the inputs do not give their values: %s.",
+        task_summarize(task, "Not compared, since the inputs do not give all their values: %s.",
                        buffer_text(&names));
     buffer_free(&names);
     if (rejected > 0)
@@ -112,6 +112,15 @@ static void summarize_advice(const struct comparison *comparison)
             task, "The surplus may be these rejected rows, mended since, or cut to fit by another tool.");
 }
 
+static const char *extent_of(const struct comparison *comparison)
+{
+    if (!is_full(comparison->load->settings))
+        return "as far as this comparison can tell";
+    return comparison->columns.count < comparison->load->table.columns.count
+               ? "in every row of the columns that were compared"
+               : "in every value of every row";
+}
+
 static bool give_verdict(const struct comparison *comparison, struct error *error)
 {
     const struct load *load = comparison->load;
@@ -125,9 +134,7 @@ static bool give_verdict(const struct comparison *comparison, struct error *erro
         task_summarize(load->task, "Result: DIFFERENT%s%s.", names.size ? ", in " : "", buffer_text(&names));
         error_set(error, ERROR_FAILED, "%s does not hold what the inputs hold", load->table.label);
     } else {
-        task_summarize(load->task, "Result: %s%s%s.",
-                       is_full(load->settings) ? "the same, in every value of every row"
-                                               : "the same, as far as this comparison can tell",
+        task_summarize(load->task, "Result: the same, %s%s%s.", extent_of(comparison),
                        rejected ? "; but the table lacks the " : "",
                        rejected ? spell_things(rejected, "rejected row").text : "");
     }

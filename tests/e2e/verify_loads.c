@@ -220,8 +220,20 @@ Test(verify_loads, columns_that_the_server_fills_are_left_out)
     struct run run = scene_run("load", table, "a.dat", "b.dat", "--verify", "--transport=direct");
     expect_status(run, 0);
     expect_at(run, "verify/columns_not_compared", "['twice','made']");
+    expect_said(run, "the same, in every row of the columns that were compared");
     expect_at(run, "verify/columns/1/name", "'note'");
     expect_status(scene_run("verify", table, "a.dat", "b.dat", "--key=made"), 2);
+}
+
+Test(verify_loads, nulls_that_were_to_take_defaults_raise_no_false_alarm)
+{
+    const char *table = scene_table("id int, made int not null default 5, note varchar(9) null default 'x'");
+
+    files_write_text("a.dat", "1||own\n2|7|\n");
+    struct run run = scene_run("load", table, "a.dat", "--use-defaults", "--verify", "--transport=direct");
+    expect_status(run, 0);
+    expect_at(run, "verify/columns_not_compared", "['made','note']");
+    expect_status(scene_run("verify", table, "a.dat"), 1);
 }
 
 Test(verify_loads, an_empty_input_matches_only_an_empty_table)
