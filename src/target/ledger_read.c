@@ -272,5 +272,5 @@ void ledger_state_free(struct ledger_state *state)
     }
     free(state->inputs);
     json_decref(state->detail);
-    *state = (struct ledger_state){0};
+    memset(state, 0, sizeof *state);
 }
