@@ -129,9 +129,8 @@ bool ledger_read(struct connection *connection, const struct ledger *ledger, str
 {
     struct answer answer = {0};
     struct buffer sql = {0};
+    struct ledger_state fresh = {.key = table_key};
 
-    ledger_state_free(state);
-    state->key = table_key;
     buffer_append_text(&sql, "DECLARE @lock int; BEGIN TRANSACTION;\n");
     ledger_append_lock(&sql, table_key, "Shared");
     buffer_append_text(&sql, "IF @lock < 0 SELECT @lock ELSE ");
@@ -141,11 +140,13 @@ bool ledger_read(struct connection *connection, const struct ledger *ledger, str
     bool read = query_run(connection, &answer, error, "$Q", buffer_text(&sql));
     if (read && answer.columns == 1)
         read = ledger_lock_refused(error);
-    if (read && !build_state(state, &answer))
+    if (read && !build_state(&fresh, &answer))
         read = error_set(error, ERROR_FAILED,
                          "the ledger %s was changed by hand: its entries with table_key '%s' do not fit "
                          "together",
                          ledger->quoted, table_key.hex);
+    ledger_state_free(state);
+    *state = fresh;
     answer_free(&answer);
     buffer_free(&sql);
     return read;
@@ -272,5 +273,5 @@ void ledger_state_free(struct ledger_state *state)
     }
     free(state->inputs);
     json_decref(state->detail);
-    memset(state, 0, sizeof *state);
+    *state = (struct ledger_state){0};
 }

@@ -1,11 +1,12 @@
 #include "value/literal.h"
 
+#include "base/memory.h"
+
 static bool encode(struct literal *literal, const struct converter *converter, struct slice text,
                    struct error *error)
 {
-    struct buffer framed = {0};
     struct buffer spill = {0};
-    uint8_t *out = buffer_reserve(&framed, converter_bound(converter, text.size));
+    uint8_t *out = memory_resize(NULL, converter_bound(converter, text.size) + SLICE_PADDING, 1);
     struct encoded encoded = converter->encode(converter, text, out);
     bool fits = encoded.status < VALUE_FIRST_FAULT;
 
@@ -18,7 +19,7 @@ static bool encode(struct literal *literal, const struct converter *converter, s
         converter_explain(converter, text, encoded.status, &spill);
         error_set(error, ERROR_USAGE, "column %s: %s", converter->column->name, buffer_text(&spill));
     }
-    buffer_free(&framed);
+    free(out);
     buffer_free(&spill);
     return fits;
 }
