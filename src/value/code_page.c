@@ -77,6 +77,25 @@ static void add_codes(const struct builder *builder)
     }
 }
 
+static struct code_page_range find_alphabet(const struct code_page *page)
+{
+    struct code_page_range longest = {0};
+    struct code_page_range range = {0};
+
+    for (unsigned unit = FIRST_BEYOND_ASCII; unit <= UINT16_MAX; unit++) {
+        uint16_t code = page->codes[unit];
+
+        if (code > UINT8_MAX)
+            continue;
+        if (unit - range.first_unit != range.count || code != range.first_code + range.count ||
+            (uint8_t)unit == 0)
+            range = (struct code_page_range){(uint16_t)unit, (uint8_t)code, 0};
+        if (++range.count > longest.count)
+            longest = range;
+    }
+    return longest;
+}
+
 static bool is_open(iconv_t converter)
 {
     return (intptr_t)converter != -1;
@@ -98,6 +117,7 @@ static bool build_page(struct code_page *page, unsigned number)
 
     if (found)
         add_codes(&builder);
+    page->alphabet = find_alphabet(page);
     if (is_open(builder.decoder))
         iconv_close(builder.decoder);
     if (is_open(builder.encoder))

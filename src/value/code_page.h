@@ -7,11 +7,19 @@
 
 #define CODE_PAGE_MISSING 0xFFFF
 
+/* Consecutive units with one high byte, whose codes are consecutive single bytes. */
+struct code_page_range {
+    uint16_t first_unit;
+    uint8_t first_code;
+    uint8_t count;
+};
+
 /* For each UTF-16 unit, the bytes that read back as exactly that character, the first of them lowest. A code
  * above FF has two bytes. */
 struct code_page {
     uint16_t codes[UINT16_MAX + 1];
-    uint16_t units[UINT16_MAX + 1]; /* the way back, for each code */
+    uint16_t units[UINT16_MAX + 1];  /* the way back, for each code */
+    struct code_page_range alphabet; /* the longest range beyond ASCII, which needs no look-ups */
     bool double_byte;
 };
 

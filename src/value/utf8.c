@@ -122,8 +122,9 @@ static uint8_t *write_double_bytes(const struct code_page *page, const uint16_t 
     return out;
 }
 
-/* Goes by way of UTF-16, a piece at a time. Long runs of ASCII are copied. */
-struct encoded utf8_to_code_page(const struct code_page *page, struct slice text, uint8_t *out)
+/* Takes a piece at a time. Long runs of ASCII are copied. */
+GENERAL_PATH struct encoded encode_through_utf16(const struct code_page *page, struct slice text,
+                                                 uint8_t *out)
 {
     enum value_status status = VALUE_OK;
     uint16_t units[PIECE_SIZE + SLICE_PADDING];
@@ -153,6 +154,19 @@ struct encoded utf8_to_code_page(const struct code_page *page, struct slice text
         text = slice_after(text, piece.size);
     }
     return (struct encoded){out, status};
+}
+
+struct encoded utf8_to_code_page(const struct code_page *page, struct slice text, uint8_t *out)
+{
+    if (page->double_byte)
+        return encode_through_utf16(page, text, out);
+
+    struct utf8_run run = utf8_avx2_narrow(page, text, out);
+
+    text = slice_after(text, (size_t)(run.text_end - text.data));
+    if (text.size > 0)
+        return encode_through_utf16(page, text, run.out_end);
+    return (struct encoded){run.out_end, VALUE_OK};
 }
 
 size_t utf8_whole_characters(struct slice text)

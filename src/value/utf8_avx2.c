@@ -1,4 +1,4 @@
-/* A block of 32 bytes is checked through bit masks. For UTF-16, a character is then decoded at every byte,
+/* A block of 32 bytes is checked through bit masks. To convert it, a character is then decoded at every byte,
  * and the units of the bytes that really start one are packed together. */
 #include "value/utf8_avx2.h"
 
@@ -12,17 +12,26 @@
 
 typedef uint8_t block __attribute__((vector_size(BLOCK_SIZE)));
 
-/* For each choice among eight units, the shuffle that moves the chosen ones to the front. */
-static vector packings[1 << GROUP_UNITS];
+/* The two bytes of the UTF-16 unit that starts at each byte of a block. */
+struct units {
+    block low;
+    block high;
+};
+
+/* For each choice among eight units, the shuffle that moves the chosen ones to the front: for units of one
+ * byte and of two. */
+static vector packings[UTF16_UNIT_SIZE][1 << GROUP_UNITS];
 
 __attribute__((constructor)) static void compute_packings(void)
 {
-    for (size_t chosen = 0; chosen < COUNT_OF(packings); chosen++) {
-        size_t count = 0;
+    for (size_t unit_size = 1; unit_size <= UTF16_UNIT_SIZE; unit_size++) {
+        for (size_t chosen = 0; chosen < COUNT_OF(packings[0]); chosen++) {
+            size_t count = 0;
 
-        for (size_t byte = 0; byte < VECTOR_SIZE; byte++) {
-            if (chosen >> (byte / UTF16_UNIT_SIZE) & 1)
-                packings[chosen][count++] = (uint8_t)byte;
+            for (size_t byte = 0; byte < GROUP_UNITS * unit_size; byte++) {
+                if (chosen >> (byte / unit_size) & 1)
+                    packings[unit_size - 1][chosen][count++] = (uint8_t)byte;
+            }
         }
     }
 }
@@ -55,13 +64,20 @@ AVX2 FAST_PATH uint64_t unusual_threes(block first, block second)
            block_bits((block)(first == 0xEF) & (block)(second == 0xBF), 7);
 }
 
-AVX2 FAST_PATH uint8_t *pack_group(__m128i units, uint8_t chosen, uint8_t *out)
+/* Writes those of 32 units that have a bit in `chosen`. Each group has its eight at its front. */
+AVX2 FAST_PATH uint8_t *pack(const __m128i *groups, size_t unit_size, uint64_t chosen, uint8_t *out)
 {
-    vector_store(out, (vector)_mm_shuffle_epi8(units, (__m128i)packings[chosen]));
-    return out + UTF16_UNIT_SIZE * (size_t)__builtin_popcount(chosen);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < BLOCK_SIZE / GROUP_UNITS; i++) {
+        uint8_t choice = (uint8_t)(chosen >> i * GROUP_UNITS);
+
+        vector_store(out, (vector)_mm_shuffle_epi8(groups[i], (__m128i)packings[unit_size - 1][choice]));
+        out += unit_size * (size_t)__builtin_popcount(choice);
+    }
+    return out;
 }
 
-AVX2 FAST_PATH uint8_t *write_units(const uint8_t *text, bool has_threes, uint64_t starts, uint8_t *out)
+AVX2 FAST_PATH struct units decode(const uint8_t *text, bool has_threes)
 {
     block first = block_load(text);
     block middle = first;
@@ -79,22 +95,52 @@ AVX2 FAST_PATH uint8_t *write_units(const uint8_t *text, bool has_threes, uint64
     block low = ((block)_mm256_slli_epi16((__m256i)middle, 6) & 0xC0) | (last & 0x3F);
     block high = ((block)_mm256_srli_epi16((__m256i)middle, 2) & 0x0F) | top;
 
-    low = block_select(first, low, first);
-    high = block_select(first, high, (block){0});
-
-    __m256i even_groups = _mm256_unpacklo_epi8((__m256i)low, (__m256i)high);
-    __m256i odd_groups = _mm256_unpackhi_epi8((__m256i)low, (__m256i)high);
-
-    out = pack_group(_mm256_castsi256_si128(even_groups), (uint8_t)starts, out);
-    out = pack_group(_mm256_castsi256_si128(odd_groups), (uint8_t)(starts >> GROUP_UNITS), out);
-    out = pack_group(_mm256_extracti128_si256(even_groups, 1), (uint8_t)(starts >> 2 * GROUP_UNITS), out);
-    return pack_group(_mm256_extracti128_si256(odd_groups, 1), (uint8_t)(starts >> 3 * GROUP_UNITS), out);
+    return (struct units){block_select(first, low, first), block_select(first, high, (block){0})};
 }
 
-AVX2 FAST_PATH struct utf8_run take_run(struct slice text, size_t unit_size, uint8_t *out)
+AVX2 FAST_PATH uint8_t *write_units(struct units units, uint64_t starts, uint8_t *out)
+{
+    __m256i even = _mm256_unpacklo_epi8((__m256i)units.low, (__m256i)units.high);
+    __m256i odd = _mm256_unpackhi_epi8((__m256i)units.low, (__m256i)units.high);
+    __m128i groups[] = {_mm256_castsi256_si128(even), _mm256_castsi256_si128(odd),
+                        _mm256_extracti128_si256(even, 1), _mm256_extracti128_si256(odd, 1)};
+
+    return pack(groups, UTF16_UNIT_SIZE, starts, out);
+}
+
+/* ASCII and the page's alphabet are converted all at once, and the other `leads` are then looked up. Returns
+ * NULL if the page lacks one. */
+AVX2 FAST_PATH uint8_t *write_codes(const struct code_page *page, struct code_page_range alphabet,
+                                    struct units units, uint64_t starts, uint64_t leads, uint8_t *out)
+{
+    block place = units.low - (uint8_t)alphabet.first_unit;
+    block is_letter =
+        (block)(units.high == (uint8_t)(alphabet.first_unit >> 8)) & (block)(place < alphabet.count);
+    __m256i codes = (__m256i)block_select(is_letter, place + alphabet.first_code, units.low);
+    __m128i front = _mm256_castsi256_si128(codes);
+    __m128i back = _mm256_extracti128_si256(codes, 1);
+    __m128i groups[] = {front, _mm_srli_si128(front, GROUP_UNITS), back, _mm_srli_si128(back, GROUP_UNITS)};
+    uint8_t *end = pack(groups, 1, starts, out);
+
+    for (uint64_t others = leads & starts & ~block_bits(is_letter, 7); others != 0; others &= others - 1) {
+        size_t at = vector_first(others);
+        uint16_t code = page->codes[units.high[at] << 8 | units.low[at]];
+
+        if (code == CODE_PAGE_MISSING)
+            return NULL;
+        out[__builtin_popcountll(_bzhi_u64(starts, (unsigned)at))] = (uint8_t)code;
+    }
+    return end;
+}
+
+/* Units of one byte are the codes of `page`, or UTF-8 if it is NULL. */
+AVX2 FAST_PATH struct utf8_run take_run(const struct code_page *page, struct slice text, size_t unit_size,
+                                        uint8_t *out)
 {
     const uint8_t *at = text.data;
     uint64_t owed = 0; /* continuation bytes of a character that the last block started */
+    uint64_t last_high = 0;
+    struct code_page_range alphabet = page ? page->alphabet : (struct code_page_range){0};
 
     for (size_t left = text.size;; at += BLOCK_SIZE, left -= BLOCK_SIZE) {
         block first = block_load(at);
@@ -116,13 +162,21 @@ AVX2 FAST_PATH struct utf8_run take_run(struct slice text, size_t unit_size, uin
         if ((uint32_t)expected != (high & ~leads & within))
             return (struct utf8_run){NULL, NULL};
         owed = expected >> BLOCK_SIZE;
-        if (unit_size == UTF16_UNIT_SIZE && high != 0) {
-            out = write_units(at, threes != 0, within & ~expected, out);
+        /* A block of ASCII amid other text is decoded too, which costs less than a branch at random. */
+        if ((page || unit_size == UTF16_UNIT_SIZE) && (high | last_high) != 0) {
+            struct units units = decode(at, threes != 0);
+            uint64_t starts = within & ~expected;
+
+            out = page ? write_codes(page, alphabet, units, starts, leads, out)
+                       : write_units(units, starts, out);
+            if (page && !out)
+                return (struct utf8_run){NULL, NULL};
         } else {
             utf8_copy_ascii(at, unit_size, out);
             utf8_copy_ascii(at + VECTOR_SIZE, unit_size, out + VECTOR_SIZE * unit_size);
             out += size * unit_size;
         }
+        last_high = high;
         if (size < BLOCK_SIZE || left == BLOCK_SIZE)
             return (struct utf8_run){owed ? NULL : at + size, out};
     }
@@ -130,12 +184,25 @@ AVX2 FAST_PATH struct utf8_run take_run(struct slice text, size_t unit_size, uin
 
 AVX2 static struct utf8_run copy_run(struct slice text, uint8_t *out)
 {
-    return take_run(text, 1, out);
+    return take_run(NULL, text, 1, out);
 }
 
 AVX2 static struct utf8_run widen_run(struct slice text, uint8_t *out)
 {
-    return take_run(text, UTF16_UNIT_SIZE, out);
+    return take_run(NULL, text, UTF16_UNIT_SIZE, out);
+}
+
+AVX2 __attribute__((nonnull(1))) static struct utf8_run narrow_run(const struct code_page *page,
+                                                                   struct slice text, uint8_t *out)
+{
+    struct utf8_run run = take_run(page, text, 1, out);
+
+    return run.text_end ? run : (struct utf8_run){text.data, out};
+}
+
+static bool is_supported(void)
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
 }
 
 #endif
@@ -143,9 +210,19 @@ AVX2 static struct utf8_run widen_run(struct slice text, uint8_t *out)
 utf8_run_taker *utf8_avx2_run_taker(size_t unit_size)
 {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+    if (is_supported())
         return unit_size == 1 ? copy_run : widen_run;
 #endif
     (void)unit_size;
     return NULL;
+}
+
+struct utf8_run utf8_avx2_narrow(const struct code_page *page, struct slice text, uint8_t *out)
+{
+#ifdef __x86_64__
+    if (is_supported())
+        return narrow_run(page, text, out);
+#endif
+    (void)page;
+    return (struct utf8_run){text.data, out};
 }

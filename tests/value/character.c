@@ -208,3 +208,52 @@ Test(character, every_character_of_a_code_page_gets_iconvs_code)
         buffer_free(&codes);
     }
 }
+
+Test(character, random_text_in_a_single_byte_page_is_what_iconv_makes_or_is_refused)
+{
+    static const char *const pages[] = {"437", "874", "1250", "1251", "1252", "1253"};
+    struct random random = random_seeded(11);
+    struct buffer text = {0};
+    struct buffer codes = {0};
+
+    for (size_t i = 0; i < COUNT_OF(pages); i++) {
+        struct subject subject;
+        char name[32];
+
+        snprintf(name, sizeof name, "varchar(max) %s", pages[i]);
+        subject_open(&subject, name, PLAIN);
+        snprintf(name, sizeof name, "CP%s", pages[i]);
+
+        iconv_t decoder = iconv_open("UTF-8", name);
+
+        for (int round = 0; round < 2000; round++) {
+            uint64_t rarity = 1 + random_below(&random, 40);
+            bool has_stranger = false;
+
+            text.size = codes.size = 0;
+            buffer_append(&text, "a", 1);
+            buffer_append(&codes, "a", 1);
+            for (uint64_t left = random_below(&random, 150); left > 0; left--) {
+                uint8_t code =
+                    random_below(&random, rarity) ? 'a' : (uint8_t)(0x80 + random_below(&random, 0x80));
+
+                if (recode(decoder, (struct slice){&code, 1}, &text))
+                    buffer_append(&codes, &code, 1);
+                if (random_below(&random, 500) == 0) {
+                    buffer_printf(&text, "%s", random_below(&random, 2) ? "ө" : "日");
+                    has_stranger = true;
+                }
+            }
+
+            const char *shown = subject_convert(&subject, buffer_slice(&text));
+
+            if (has_stranger ? strcmp(shown, MISSING) != 0
+                             : !slice_equals(buffer_slice(&subject.bytes), buffer_slice(&codes)))
+                cr_assert_fail("%s: \"%s\" gave %s", name, buffer_text(&text), shown);
+        }
+        iconv_close(decoder);
+        subject_close(&subject);
+    }
+    buffer_free(&text);
+    buffer_free(&codes);
+}
