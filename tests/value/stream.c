@@ -46,7 +46,8 @@ Test(stream, parts_cut_anywhere_give_what_the_whole_value_gives)
 
     for (uint64_t i = 0; i < 200; i++) {
         struct subject subject;
-        size_t size = random_below(&random, 2) ? 0 : 20000 + random_below(&random, 20000);
+        /* Too long for a variant by its size alone: with a bad ending too, either fault would be right. */
+        size_t size = random_below(&random, 2) ? 0 : 25000 + random_below(&random, 20000);
         size_t kinds = 4 + random_below(&random, 2);
 
         subject_open(&subject, types[i % COUNT_OF(types)], (struct value_options){.raw_binary = true});
