@@ -54,6 +54,12 @@ static inline uint64_t digits_pair_up(uint64_t word)
     return word * 10 + (word >> 8);
 }
 
+/* The number that four digits spell. */
+static inline uint32_t digits_join_four(uint32_t word)
+{
+    return ((uint32_t)digits_pair_up(word) & 0x00FF00FF) * (100 << 16 | 1) >> 16;
+}
+
 /* The numbers that each four digits of two words spell, in lanes of 32 bits. */
 static inline vector_words digits_join_fours(vector_words words)
 {

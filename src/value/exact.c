@@ -203,7 +203,7 @@ FAST_PATH bool read_long(const struct converter *converter, struct slice text, u
     if (text.size > LONG_VECTORS * VECTOR_SIZE)
         return false;
 
-    struct number_shape shape = number_measure(text, LONG_VECTORS, converter->decimal_point);
+    struct number_shape shape = number_measure(text.data, text, LONG_VECTORS, converter->decimal_point);
     size_t zeros = vector_first(~digits_bits_across(text.data, 2, '0') | UINT64_C(1) << shape.whole);
     size_t scale = converter->scale;
 

@@ -1,5 +1,6 @@
 /* Decimal text to the nearest binary float. One multiplication by a 64-bit power of ten settles all but the
- * few values that lie almost halfway between two floats, and strtod decides those. */
+ * few values that lie almost halfway between two floats. A second settles most of those, and strtod the rest.
+ */
 #include "value/floating.h"
 
 #include <float.h>
@@ -21,22 +22,26 @@
 /* The power and the product are both cut short, which leaves the product less than this much too low. */
 #define PRODUCT_ERROR 3
 
+/* The same for a product of 128 bits, with room to spare: each step of fill_powers loses less than 2^9. */
+#define WIDE_PRODUCT_ERROR (UINT64_C(1) << 32)
+
 /* A power of ten is just above or at mantissa * 2^exponent, with the mantissa's top bit set. */
 static struct {
     uint64_t mantissa;
+    uint64_t next_bits;
     int exponent;
 } powers[MOST_POWER - LEAST_POWER + 1];
 
 static void fill_powers(int step, int last)
 {
-    /* The 124 bits in use leave room to multiply by ten, and keep the error far below the 64 that are stored.
-     */
+    /* The 124 bits in use leave room to multiply by ten, and keep the error far below the first 64. */
     const uint128 top_bit = (uint128)1 << 123;
     uint128 mantissa = top_bit;
     int exponent = -63;
 
     for (int power = 0; power != last + step; power += step) {
         powers[power - LEAST_POWER].mantissa = (uint64_t)(mantissa >> 60);
+        powers[power - LEAST_POWER].next_bits = (uint64_t)(mantissa << 4);
         powers[power - LEAST_POWER].exponent = exponent;
         mantissa = step > 0 ? mantissa * 10 : mantissa / 10;
         for (; mantissa >= 2 * top_bit; mantissa >>= 1)
@@ -52,26 +57,40 @@ static void compute_powers(void)
     fill_powers(-1, LEAST_POWER);
 }
 
-/* The bits of the normal float of `size` bytes nearest to digits * 10^power, or false if in doubt. */
-FAST_PATH bool round_quickly(uint64_t digits, int64_t power, size_t size, uint64_t *bits)
+/* The bits of the normal float of `size` bytes nearest to digits * 10^power, or false if in doubt. Only a
+ * `thorough` call takes the second multiplication, whose registers would slow the fast path. */
+FAST_PATH bool round_quickly(uint64_t digits, int64_t power, size_t size, bool thorough, uint64_t *bits)
 {
     const int precision = size == sizeof(float) ? FLT_MANT_DIG : DBL_MANT_DIG;
     const int bias = (size == sizeof(float) ? FLT_MAX_EXP : DBL_MAX_EXP) - 1;
+    const uint64_t half = UINT64_C(1) << (63 - precision);
 
     if (power < LEAST_POWER || power > MOST_POWER)
         return false;
 
     int zeros = __builtin_clzll(digits);
-    uint64_t product = (uint64_t)((uint128)(digits << zeros) * powers[power - LEAST_POWER].mantissa >> 64);
-    int top_bit = 62 + (int)(product >> 63);
-    int surplus = top_bit + 1 - precision;
-    uint64_t half = UINT64_C(1) << (surplus - 1);
-    int exponent = powers[power - LEAST_POWER].exponent - zeros + 64 + top_bit + bias;
+    uint128 wide = (uint128)(digits << zeros) * powers[power - LEAST_POWER].mantissa;
+    uint64_t product = (uint64_t)(wide >> 64);
+    bool is_short = product >> 63 == 0;
+    int exponent = powers[power - LEAST_POWER].exponent - zeros + 127 - is_short + bias;
 
-    if (half - (product & (2 * half - 1)) < PRODUCT_ERROR || exponent < 1 || exponent >= 2 * bias)
+    product += product & ((product >> 63) - 1); /* now the top bit is set, and the error may have doubled */
+
+    uint64_t to_halfway = half - (product & (2 * half - 1));
+
+    if (to_halfway < 2 * PRODUCT_ERROR) {
+        if (!thorough)
+            return false;
+        wide = (wide + ((uint128)(digits << zeros) * powers[power - LEAST_POWER].next_bits >> 64))
+               << is_short;
+        if (((uint128)(product + to_halfway) << 64) - wide < WIDE_PRODUCT_ERROR)
+            return false;
+        product = (uint64_t)(wide >> 64);
+    }
+    if (exponent < 1 || exponent >= 2 * bias)
         return false;
     /* The mantissa's leading bit adds the last 1 to the exponent, and so does a carry out of it. */
-    *bits = ((uint64_t)(exponent - 1) << (precision - 1)) + (((product >> (surplus - 1)) + 1) >> 1);
+    *bits = ((uint64_t)(exponent - 1) << (precision - 1)) + ((product / half + 1) >> 1);
     return true;
 }
 
@@ -114,16 +133,45 @@ static struct encoded write_nearest(const struct converter *converter, struct nu
     return floating_write(converter, number.negative ? -value : value, out);
 }
 
-/* Writes `number`, which has at most DIGITS_IN_64_BITS digits, unless it is in doubt. Zeros may lead. */
-FAST_PATH bool write_quickly(const struct converter *converter, size_t size, const struct number *number,
-                             uint8_t *out, struct encoded *written)
+/* FF in the first `count` lanes, for a count from -VECTOR_SIZE to 2 * VECTOR_SIZE. */
+FAST_PATH vector first_lanes(ptrdiff_t count)
 {
-    uint64_t digits =
-        digits_value(number->whole.data, number->whole.size) * digits_powers[number->fraction.size] +
-        digits_value(number->fraction.data, number->fraction.size);
+    static const uint64_t edge[8] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
+
+    return vector_load((const uint8_t *)edge + 2 * VECTOR_SIZE - count);
+}
+
+/* The values of sixteen digits of `number` from `first` on, without the point. Zeros follow the last. */
+FAST_PATH vector_words load_digits(const struct number *number, ptrdiff_t first)
+{
+    ptrdiff_t whole = (ptrdiff_t)number->whole.size;
+    vector is_whole = first_lanes(whole - first);
+    vector digits = (vector_load(number->whole.data + first) & is_whole) |
+                    (vector_load(number->fraction.data - whole + first) & ~is_whole);
+
+    return (vector_words)((digits ^ '0') & first_lanes((ptrdiff_t)number_digit_count(number) - first));
+}
+
+/* Writes `number`, which has at most DIGITS_IN_64_BITS digits, unless it is in doubt. Zeros may lead. */
+FAST_PATH bool write_quickly(const struct converter *converter, size_t size, bool thorough,
+                             const struct number *number, uint8_t *out, struct encoded *written)
+{
+    /* Lengths come at random, so every number is filled up with zeros to the same length. */
+    size_t count = number_digit_count(number);
+    size_t filled = VECTOR_SIZE;
+    vector_words head = load_digits(number, 0);
+    uint64_t digits = digits_join_two(head[0], head[1]);
+
+    /* A real is seldom spelled with more. */
+    if (size == sizeof(double) || UNLIKELY(count > filled)) {
+        digits = digits * 1000 + digits_join_four((uint32_t)load_digits(number, VECTOR_SIZE)[0] << 8);
+        filled = DIGITS_IN_64_BITS;
+    }
+
+    int64_t power = number->exponent + (int64_t)count - (int64_t)filled;
     uint64_t bits = 0;
 
-    if (digits != 0 && !round_quickly(digits, number->exponent, size, &bits))
+    if (digits != 0 && !round_quickly(digits, power, size, thorough, &bits))
         return false;
     *written = value_write_word(converter, bits | (uint64_t)number->negative << (8 * size - 1), out);
     return true;
@@ -140,7 +188,7 @@ GENERAL_PATH struct encoded encode_any(const struct converter *converter, struct
     if (!number_scan(text, converter->decimal_point, &number))
         return value_fault(number_fault(text));
     if (number_digit_count(&number) <= DIGITS_IN_64_BITS &&
-        write_quickly(converter, converter->layout.size, &number, out, &written))
+        write_quickly(converter, converter->layout.size, true, &number, out, &written))
         return written;
     return write_nearest(converter, number, out);
 }
@@ -148,16 +196,19 @@ GENERAL_PATH struct encoded encode_any(const struct converter *converter, struct
 /* Like number_scan, for few digits and no blanks. It leaves the leading zeros. */
 FAST_PATH bool scan_short(struct slice text, uint8_t decimal_point, struct number *number)
 {
+    const uint8_t *start = text.data;
+
     if (text.size - 1 >= 2 * VECTOR_SIZE)
         return false;
     number->negative = number_take_sign(&text);
 
-    struct number_shape shape = number_measure(text, 2, decimal_point);
+    struct number_shape shape = number_measure(start, text, 2, decimal_point);
 
     number->whole = (struct slice){text.data, shape.whole};
     number->fraction = (struct slice){text.data + shape.whole + 1, shape.fraction};
-    return number_digit_count(number) - 1 < DIGITS_IN_64_BITS &&
-           number_scan_exponent(slice_after(text, shape.size), number);
+    text = slice_after(text, shape.size);
+    return number_digit_count(number) - 1 < DIGITS_IN_64_BITS && text.size <= strlen("E+308") &&
+           number_scan_exponent(text, number);
 }
 
 FAST_PATH struct encoded encode(const struct converter *converter, size_t size, struct slice text,
@@ -167,7 +218,7 @@ FAST_PATH struct encoded encode(const struct converter *converter, size_t size, 
     struct encoded written;
 
     if (UNLIKELY(!scan_short(text, converter->decimal_point, &number) ||
-                 !write_quickly(converter, size, &number, out, &written)))
+                 !write_quickly(converter, size, false, &number, out, &written)))
         return encode_any(converter, text, out);
     return written;
 }

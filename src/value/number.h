@@ -41,10 +41,13 @@ struct number_shape {
     size_t size;     /* with the point, if there is one */
 };
 
-/* For the fast paths: `text` lies within `vectors` vectors, at most three. */
-FAST_PATH struct number_shape number_measure(struct slice text, size_t vectors, uint8_t decimal_point)
+/* For the fast paths: `text` lies within `vectors` vectors from `start`, at most three. Loads from before a
+ * sign need not wait to know whether there is one. */
+FAST_PATH struct number_shape number_measure(const uint8_t *start, struct slice text, size_t vectors,
+                                             uint8_t decimal_point)
 {
-    uint64_t stops = ~digits_bits_across(text.data, vectors, '9') | UINT64_MAX << text.size;
+    uint64_t stops = ~digits_bits_across(start, vectors, '9') >> (text.data - start) | UINT64_MAX
+                                                                                           << text.size;
     size_t whole = vector_first(stops);
     size_t end = vector_first(stops & (stops - 1));
 
@@ -63,9 +66,15 @@ FAST_PATH bool number_scan_exponent(struct slice rest, struct number *number)
         return false;
     rest = slice_after(rest, 1);
 
-    int64_t sign = number_take_sign(&rest) ? -1 : 1;
+    int64_t sign = 1 - 2 * (int64_t)number_take_sign(&rest);
     int64_t value = 0;
 
+    if (rest.size - 1 < sizeof(uint32_t)) {
+        uint64_t word = digits_align(digits_load(rest.data), rest.size) >> 32;
+
+        number->exponent += sign * digits_join_four((uint32_t)word);
+        return digits_are_valid(word);
+    }
     for (size_t i = 0; i < rest.size; i++) {
         if (!digits_include(rest.data[i]))
             return false;
