@@ -65,16 +65,26 @@ static struct started start_load(struct random *random, const char *table, const
                        scene_text("%d", 10 + (int)random_below(random, 150)), options[0], options[1]);
 }
 
+/* Goes by the load's progress, since on a busy machine a kill by the clock would come before any. */
+static void await_batches(const struct process *process, uint64_t count)
+{
+    static const char query[] = "SELECT COUNT(*) FROM sys.test_bulk_batches";
+    long long enough = scene_number("%s", query) + (long long)count;
+
+    while (!process_has_ended(process) && scene_number("%s", query) < enough)
+        usleep(2000);
+}
+
 /* One or two processes, each perhaps killed. */
 static void run_doomed(struct random *random, const char *table, const char *input)
 {
     struct started started[2];
-    size_t count = 1 + random_below(random, 2);
+    size_t count = random_below(random, 3) == 0 ? 1 : 2;
 
     for (size_t i = 0; i < count; i++)
         started[i] = start_load(random, table, input);
     for (size_t i = 0; i < count; i++) {
-        usleep((useconds_t)random_below(random, 150000));
+        await_batches(&started[i].process, random_below(random, 10));
         if (random_below(random, 4) > 0)
             kill(started[i].process.id, SIGKILL);
     }

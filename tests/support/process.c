@@ -39,6 +39,13 @@ struct process process_start(const char *const *words, int input)
     return process;
 }
 
+bool process_has_ended(const struct process *process)
+{
+    siginfo_t info = {0};
+
+    return waitid(P_PID, (id_t)process->id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
 int process_wait(const struct process *process)
 {
     int status;

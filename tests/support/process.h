@@ -2,6 +2,7 @@
 #ifndef PARBCP_TESTS_PROCESS_H
 #define PARBCP_TESTS_PROCESS_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 struct process {
@@ -12,6 +13,8 @@ struct process {
 
 /* `words` ends with NULL. `input` becomes its standard input; -1 gives it none. It dies with the test. */
 struct process process_start(const char *const *words, int input);
+
+bool process_has_ended(const struct process *process);
 
 /* Its exit status, or 128 and the number of the signal that ended it. */
 int process_wait(const struct process *process);
