@@ -5,7 +5,6 @@
 
 #include "value/utf8_avx2.h"
 
-#define FIRST_LEAD_OF_FOUR 0xF0
 #define PIECE_SIZE KIB
 #define UNITS_PER_STEP 8
 
@@ -171,7 +170,8 @@ struct encoded utf8_to_code_page(const struct code_page *page, struct slice text
 
 size_t utf8_whole_characters(struct slice text)
 {
-    static const uint8_t first_unfinished[] = {UTF8_FIRST_LEAD, UTF8_FIRST_LEAD_OF_THREE, FIRST_LEAD_OF_FOUR};
+    static const uint8_t first_unfinished[] = {UTF8_FIRST_LEAD, UTF8_FIRST_LEAD_OF_THREE,
+                                               UTF8_FIRST_LEAD_OF_FOUR};
 
     for (size_t back = 1; back <= COUNT_OF(first_unfinished) && back <= text.size; back++) {
         if (text.data[text.size - back] >= first_unfinished[back - 1])

@@ -18,6 +18,7 @@
 
 #define UTF8_FIRST_LEAD 0xC0
 #define UTF8_FIRST_LEAD_OF_THREE 0xE0
+#define UTF8_FIRST_LEAD_OF_FOUR 0xF0
 #define UTF16_UNIT_SIZE sizeof(uint16_t)
 
 /* Where a run stopped, always between characters and before any mark of damage. `text_end` is NULL if the

@@ -10,6 +10,10 @@
 #define BLOCK_SIZE ((size_t)32)
 #define GROUP_UNITS 8
 
+/* The high bytes of the first surrogate of each kind. */
+#define HIGH_SURROGATES 0xD8
+#define LOW_SURROGATES 0xDC
+
 typedef uint8_t block __attribute__((vector_size(BLOCK_SIZE)));
 
 /* The two bytes of the UTF-16 unit that starts at each byte of a block. */
@@ -64,6 +68,12 @@ AVX2 FAST_PATH uint64_t unusual_threes(block first, block second)
            block_bits((block)(first == 0xEF) & (block)(second == 0xBF), 7);
 }
 
+/* Of the leads of four bytes, those of planes 1 to 3, where emoji and the rarer ideographs are. */
+AVX2 FAST_PATH uint64_t usual_fours(block first, block second)
+{
+    return block_bits((block)(first == UTF8_FIRST_LEAD_OF_FOUR) & (block)(second >= 0x90), 7);
+}
+
 /* Writes those of 32 units that have a bit in `chosen`. Each group has its eight at its front. */
 AVX2 FAST_PATH uint8_t *pack(const __m128i *groups, size_t unit_size, uint64_t chosen, uint8_t *out)
 {
@@ -77,7 +87,8 @@ AVX2 FAST_PATH uint8_t *pack(const __m128i *groups, size_t unit_size, uint64_t c
     return out;
 }
 
-AVX2 FAST_PATH struct units decode(const uint8_t *text, bool has_threes)
+/* A usual character of four bytes has its high surrogate at its first byte and its low one at its third. */
+AVX2 FAST_PATH struct units decode(const uint8_t *text, bool has_threes, bool with_fours)
 {
     block first = block_load(text);
     block middle = first;
@@ -95,6 +106,16 @@ AVX2 FAST_PATH struct units decode(const uint8_t *text, bool has_threes)
     block low = ((block)_mm256_slli_epi16((__m256i)middle, 6) & 0xC0) | (last & 0x3F);
     block high = ((block)_mm256_srli_epi16((__m256i)middle, 2) & 0x0F) | top;
 
+    if (with_fours && has_threes) {
+        block is_four = (block)(first == UTF8_FIRST_LEAD_OF_FOUR);
+        block from_plane_0 = ((block)_mm256_slli_epi16((__m256i)middle, 2) & 0xFC) |
+                             ((block)_mm256_srli_epi16((__m256i)last, 4) & 0x03);
+
+        low = block_select(is_four, from_plane_0 - (0x10000 >> 10), low);
+        high = block_select(is_four, (block){0} + HIGH_SURROGATES, high);
+    }
+    if (with_fours)
+        high |= (block)((first & UTF8_FIRST_LEAD) == 0x80) & LOW_SURROGATES;
     return (struct units){block_select(first, low, first), block_select(first, high, (block){0})};
 }
 
@@ -139,6 +160,8 @@ AVX2 FAST_PATH struct utf8_run take_run(const struct code_page *page, struct sli
 {
     const uint8_t *at = text.data;
     uint64_t owed = 0; /* continuation bytes of a character that the last block started */
+    uint64_t last_threes = 0;
+    uint64_t last_fours = 0;
     uint64_t last_high = 0;
     struct code_page_range alphabet = page ? page->alphabet : (struct code_page_range){0};
 
@@ -147,25 +170,29 @@ AVX2 FAST_PATH struct utf8_run take_run(const struct code_page *page, struct sli
         uint64_t beyond = UINT64_MAX << (left < BLOCK_SIZE ? left : BLOCK_SIZE);
         uint64_t high = block_bits(first, 7) & ~beyond;
         uint64_t leads = high & block_bits(first, 6);
-        uint64_t threes = leads & block_bits(first, 5);
+        uint64_t threes = leads & block_bits(first, 5); /* or more */
+        bool has_threes = (threes | (page ? 0 : last_threes)) != 0;
+        uint64_t fours = 0;
         uint64_t stops =
             beyond |
             block_bits((block)(first == UTF8_SUBSTITUTE) | (block)((first & 0xFE) == UTF8_FIRST_LEAD), 7);
 
-        if (threes != 0)
-            stops |= (threes & block_bits(first, 4)) | unusual_threes(first, block_load(at + 1));
+        if (has_threes) {
+            fours = page ? 0 : usual_fours(first, block_load(at + 1));
+            stops |= (threes & block_bits(first, 4) & ~fours) | unusual_threes(first, block_load(at + 1));
+        }
 
         size_t size = vector_first(stops);
         uint64_t within = ~stops & (stops - 1);
-        uint64_t expected = (leads & within) << 1 | (threes & within) << 2 | owed;
+        uint64_t expected = (leads & within) << 1 | (threes & within) << 2 | (fours & within) << 3 | owed;
 
         if ((uint32_t)expected != (high & ~leads & within))
             return (struct utf8_run){NULL, NULL};
         owed = expected >> BLOCK_SIZE;
         /* A block of ASCII amid other text is decoded too, which costs less than a branch at random. */
         if ((page || unit_size == UTF16_UNIT_SIZE) && (high | last_high) != 0) {
-            struct units units = decode(at, threes != 0);
-            uint64_t starts = within & ~expected;
+            struct units units = decode(at, has_threes, !page);
+            uint64_t starts = within & (~expected | fours << 2 | last_fours >> (BLOCK_SIZE - 2));
 
             out = page ? write_codes(page, alphabet, units, starts, leads, out)
                        : write_units(units, starts, out);
@@ -176,6 +203,8 @@ AVX2 FAST_PATH struct utf8_run take_run(const struct code_page *page, struct sli
             utf8_copy_ascii(at + VECTOR_SIZE, unit_size, out + VECTOR_SIZE * unit_size);
             out += size * unit_size;
         }
+        last_threes = threes;
+        last_fours = fours;
         last_high = high;
         if (size < BLOCK_SIZE || left == BLOCK_SIZE)
             return (struct utf8_run){owed ? NULL : at + size, out};

@@ -95,8 +95,8 @@ Test(character, a_variant_holds_8000_bytes)
 /* Runs of characters from around the edges of UTF-8's forms. */
 static void append_characters(struct buffer *text, struct random *random, size_t count)
 {
-    static const ucs4_t starts[] = {' ',    'a',    'a',    'a',    0x78,    0x410,   0x7F8,
-                                    0x4E00, 0xD7F0, 0xE000, 0xFFE0, 0x10000, 0x10FFF0};
+    static const ucs4_t starts[] = {' ',    'a',    'a',    'a',     0x78,    0x410,   0x7F8,   0x4E00,
+                                    0xD7F0, 0xE000, 0xFFE0, 0x10000, 0x1F5F8, 0x2A9B8, 0x3FFF8, 0x10FFF0};
     ucs4_t start = 'a';
 
     while (count-- > 0) {
