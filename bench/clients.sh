@@ -4,6 +4,7 @@
 # shellcheck disable=SC2034,SC2154 # the variables are shared with bench/run
 
 readonly compared_clients="parbcp freetds duckdb sqlbulkcopy freebcp"
+readonly every_shape_clients="parbcp duckdb sqlbulkcopy"
 readonly variant_clients="uring avx2 no-ledger bcp-in check zstd unzstd"
 
 declare -rA client_labels=(
