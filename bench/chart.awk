@@ -6,9 +6,10 @@ BEGIN {
         colour[names[i]] = palette[i]
 }
 
+# A load of a few rows has no rate worth a bar.
 function charted_speed(line,    key) {
     key = cell[line, "title"] SUBSEP cell[line, "client"]
-    return (cell[line, "client"] in colour) && (key in speed) ? speed[key] : 0
+    return (cell[line, "client"] in colour) && (key in speed) && speed[key] >= 1 ? speed[key] : 0
 }
 
 function text(x, y, attributes, words) {
