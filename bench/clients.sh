@@ -42,8 +42,8 @@ load_with_parbcp() {
     local -a words=(load "$table" "$@" --ca-file "$ca_file" -t "$(described .delimiter)")
 
     if [[ $(described .form) == unload ]]; then
-        "$build/bench-generate" card "$shape" >card
-        words+=(--layout card)
+        "$build/bench-generate" card "$shape" >layout
+        words+=(--layout layout)
     fi
     ((bad_rows == 0)) || words+=(-m "$bad_rows" --rejects-ok)
     timed "$build/parbcp" "${words[@]}" --report report.json "${parbcp_options[@]}"

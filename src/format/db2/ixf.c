@@ -6,8 +6,9 @@
 
 #define TAIL_SIZE 256 /* an end record has 34 bytes */
 #define SAMPLED_ROWS 1000
-#define PREFETCH_DISTANCE 4096 /* each length leads to the next, so the processor cannot read ahead itself \
-                                */
+
+/* Each length leads to the next, so the processor cannot read ahead itself. */
+#define PREFETCH_DISTANCE 4096
 #define CACHE_LINE 64
 #define CUT_OFF "the IXF file is cut off: %s; copy or export it again"
 
