@@ -56,10 +56,20 @@ bool spelling_compile(struct moment_formats *formats, const struct value_options
                           options->timestamp_format, error);
 }
 
+/* A digit that stands for itself would be read as part of a number in ISO text. */
+static bool reads_as_iso_does(const struct pattern *pattern)
+{
+    for (unsigned i = 0; i < pattern->count; i++) {
+        if (pattern->elements[i].literal >= '0' && pattern->elements[i].literal <= '9')
+            return false;
+    }
+    return pattern_agrees_with_iso(pattern);
+}
+
 bool spelling_agrees_with_iso(const struct moment_formats *formats)
 {
-    return pattern_agrees_with_iso(&formats->date) && pattern_agrees_with_iso(&formats->time) &&
-           pattern_agrees_with_iso(&formats->timestamp);
+    return reads_as_iso_does(&formats->date) && reads_as_iso_does(&formats->time) &&
+           reads_as_iso_does(&formats->timestamp);
 }
 
 bool spelling_read_offset(struct slice text, int *offset)

@@ -136,6 +136,12 @@ Test(temporal, formats_use_db2s_elements)
                     {"datetimeoffset(3)", "04mar2031:070809120+01", "2031-03-04 06:08:09.120Z+60"});
 }
 
+Test(temporal, a_digit_in_a_format_is_never_read_as_a_value)
+{
+    EXPECT_EXAMPLES(FORMATS(.time_format = "H:00:14"), {"time(0)", "07:00:14", "07:00:00"},
+                    {"time(0)", "07:00:14 ", "07:00:00"});
+}
+
 Test(temporal, a_format_rules_out_the_spellings_that_contradict_it)
 {
     EXPECT_EXAMPLES(FORMATS(.date_format = "MM/DD/YYYY"), {"date", "2031-03-04", "2031-03-04"},
